@@ -1,0 +1,120 @@
+package template
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Private-use runes that stand for things while a command is analysed.
+const (
+	firstMarker  = 0xF0000  // plus the index of a slot
+	firstHole    = 0x100000 // plus the index of a shell expansion
+	firstControl = 0x10FF00
+
+	repeatStart   = "\U0010FF00" // the word up to repeatEnd appears once for each item
+	repeatEnd     = "\U0010FF01"
+	importHelpers = "\U0010FF02" // a script copies the helper variables and unsets them
+	exportHelpers = "\U0010FF03" // a script hands them to a nested shell
+	backslash     = "\U0010FF04" // a backslash that escapes nothing
+)
+
+func isMarker(r rune) bool { return r >= firstMarker && r < firstHole }
+func isHole(r rune) bool   { return r >= firstHole && r < firstControl }
+
+const (
+	filterSyntax  = `(?:\|\s*(url|json)\s*)?`
+	defaultSyntax = `(?:(:-)((?:[^{}]|\{[^{}]*\})*?)\s*)?`
+)
+
+var (
+	// What follows the name. A filter may stand on either side of the default.
+	placeholderTail = regexp.MustCompile(`^(\.\.\.)?\s*` + filterSyntax + defaultSyntax + filterSyntax + `\}\}`)
+	// What follows the first word of a Go template action, as in {{json .}}.
+	goTemplateTail = regexp.MustCompile(`^\s+(?:[^{}|:]*\s)?[.$"(][^{}]*\}\}`)
+)
+
+// mark replaces each placeholder in text with the marker of a new slot.
+func (t *Template) mark(text string) (string, error) {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r >= firstMarker }) {
+		return "", errors.New("the command holds bytes that are not UTF-8, or a private-use character past U+EFFFF")
+	}
+	var marked strings.Builder
+	for {
+		start := strings.Index(text, "{{")
+		if start < 0 {
+			return marked.String() + text, nil
+		}
+		marked.WriteString(text[:start])
+		text = text[start:]
+		length, err := t.readPlaceholder(text)
+		if err != nil {
+			return "", err
+		}
+		if length > 0 {
+			marked.WriteRune(firstMarker + rune(len(t.slots)-1))
+		} else {
+			length = 1
+			marked.WriteByte('{')
+		}
+		text = text[length:]
+	}
+}
+
+// readPlaceholder adds a slot for the placeholder that text starts with, and
+// returns its length. That is 0 where the braces are plain text.
+func (t *Template) readPlaceholder(text string) (int, error) {
+	name, tail := cutName(strings.TrimLeftFunc(text[2:], unicode.IsSpace))
+	if name == "" || name == "end" || name == "else" || goTemplateTail.MatchString(tail) {
+		return 0, nil
+	}
+	match := placeholderTail.FindStringSubmatch(tail)
+	if match == nil || match[2] != "" && match[5] != "" {
+		// The rest of the command may hold a secret, so show little of it.
+		shown, _, _ := strings.Cut(tail, " ")
+		if end := strings.Index(tail, "}}"); end >= 0 && end < 20 {
+			shown = tail[:end+2]
+		}
+		return 0, fmt.Errorf("malformed placeholder %q; the forms are {{name}}, {{name:-default}}, {{name...}}, {{name|url}} and {{name|json}}",
+			text[:len(text)-len(tail)]+shown)
+	}
+	list, hasDefault, fallback := match[1] != "", match[3] != "", match[4]
+	arg := t.Arg(name)
+	if arg == nil {
+		arg = &Arg{Name: name, List: list}
+		t.Args = append(t.Args, arg)
+	}
+	switch {
+	case arg.List != list:
+		return 0, fmt.Errorf("{{%s}} is a list in one place and a single value in another", name)
+	case hasDefault && arg.HasDefault && arg.Default != fallback:
+		return 0, fmt.Errorf("{{%s}} has two different defaults", name)
+	case hasDefault:
+		arg.HasDefault, arg.Default = true, fallback
+	}
+	length := len(text) - len(tail) + len(match[0])
+	s := &slot{arg: arg, index: len(t.slots), text: text[:length], filter: cmp.Or(match[2], match[5])}
+	t.slots = append(t.slots, s)
+	arg.slots = append(arg.slots, s)
+	return length, nil
+}
+
+// cutName splits text after the name that it starts with, if any.
+func cutName(text string) (name, tail string) {
+	end := 0
+	for i, r := range text {
+		first := unicode.IsLetter(r) || r == '_'
+		later := unicode.IsDigit(r) || unicode.IsMark(r) || r == '-' || r == '.'
+		if !first && (i == 0 || !later) {
+			break
+		}
+		if r != '.' {
+			end = i + utf8.RuneLen(r)
+		}
+	}
+	return text[:end], text[end:]
+}

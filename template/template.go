@@ -1,0 +1,154 @@
+// Package template turns a command with {{placeholders}}, and values for them,
+// into an argument list and an environment in which every value is data.
+//
+// Parsing swaps each placeholder for a marker rune, so that splitters and
+// parsers see one ordinary letter. All analysis happens then, once; filling in
+// only replaces markers.
+package template
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// onWindows is a variable so that the Windows rules are tested everywhere.
+var onWindows = runtime.GOOS == "windows"
+
+// A Template is a parsed command.
+type Template struct {
+	Args []*Arg // in order of first appearance
+
+	slots     []*slot
+	source    string   // the command as typed, with markers
+	typed     []string // its variables and words, with markers; nil if it needs a shell
+	variables []string // NAME=value, with markers
+	words     []string // with markers, and scripts compiled
+	evaluated []string // shell variables whose content the command runs as code
+}
+
+// An Arg is one named argument, however often it appears.
+type Arg struct {
+	Name        string
+	Description string
+	List        bool
+	HasDefault  bool
+	Default     string
+	Pattern     string // from --allow
+
+	allow *regexp.Regexp
+	slots []*slot
+}
+
+// Parse reads a command given as shell text.
+func Parse(text string) (*Template, error) {
+	t := new(Template)
+	var err error
+	if t.source, err = t.mark(strings.TrimSpace(text)); err != nil {
+		return nil, err
+	}
+	variables, words, err := splitPlain(t.source)
+	switch {
+	case err == nil:
+		t.typed = slices.Concat(variables, words)
+		return t, t.compile(variables, words)
+	case errors.Is(err, errNeedsShell) && !onWindows:
+		return t, t.compile(nil, []string{"/bin/sh", "-c", t.source})
+	}
+	return nil, err
+}
+
+// ParseWords reads a command given as words. Leading NAME=… words set variables.
+func ParseWords(words []string) (*Template, error) {
+	t := new(Template)
+	shown := make([]string, len(words))
+	for i, word := range words {
+		marked, err := t.mark(word)
+		if err != nil {
+			return nil, err
+		}
+		t.typed = append(t.typed, marked)
+		shown[i] = quoteIfNeeded(marked)
+	}
+	t.source = strings.Join(shown, " ")
+	program := 0
+	for program < len(words) && assignedName(t.typed[program]) != "" {
+		program++
+	}
+	return t, t.compile(t.typed[:program], t.typed[program:])
+}
+
+// compile decides how each placeholder's value travels.
+func (t *Template) compile(variables, words []string) error {
+	if len(words) == 0 || words[0] == "" {
+		return errors.New("the command names no program")
+	}
+	for _, variable := range variables {
+		if err := t.place(variable, role{variable: assignedName(variable), single: true}); err != nil {
+			return err
+		}
+	}
+	if onWindows {
+		words = withoutIdleCmd(words)
+	}
+	t.variables, t.words = variables, slices.Clone(words)
+	for i, role := range roles(words) {
+		var err error
+		if role.script {
+			t.words[i], err = t.compileScript(words[i], role.limit)
+		} else {
+			err = t.place(words[i], role)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.limitEvaluated()
+}
+
+// Arg returns the argument of that name, or nil.
+func (t *Template) Arg(name string) *Arg {
+	for _, arg := range t.Args {
+		if arg.Name == name {
+			return arg
+		}
+	}
+	return nil
+}
+
+// Names lists the arguments.
+func (t *Template) Names() []string {
+	names := make([]string, len(t.Args))
+	for i, arg := range t.Args {
+		names[i] = arg.Name
+	}
+	return names
+}
+
+// Warnings lists what works but is probably not what the user meant.
+func (t *Template) Warnings(environ []string) []string {
+	var warnings []string
+	for _, arg := range t.Args {
+		if len(arg.Name) > 64 || !onlyOf(arg.Name, "_.-") {
+			warnings = append(warnings, fmt.Sprintf(
+				"some model APIs reject the name %q; they take up to 64 of A-Z, a-z, 0-9, _, . and -", arg.Name))
+		}
+	}
+	for _, variable := range environ {
+		name, value, _ := strings.Cut(variable, "=")
+		// Launchers such as npm and sudo copy our own command line into a variable.
+		if !strings.Contains(value, "{{") || strings.Contains(value, "superargs") || strings.Contains(t.source, name+"=") {
+			continue
+		}
+		var inherited Template
+		if _, err := inherited.mark(value); err == nil && len(inherited.Args) > 0 {
+			warnings = append(warnings, fmt.Sprintf(
+				"the inherited variable %[1]s holds a placeholder, which is not filled; start the command with %[1]s={{%[2]s}} instead",
+				name, inherited.Args[0].Name))
+		}
+	}
+	return warnings
+}
