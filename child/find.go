@@ -1,0 +1,57 @@
+package child
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Find returns the file that cmd would run. Like a shell, it searches the PATH
+// that the program itself will get.
+func Find(cmd Command) (string, error) {
+	if len(cmd.Args) == 0 {
+		return "", errors.New("the command has no words left")
+	}
+	program := cmd.Args[0]
+	if filepath.Base(program) != program {
+		path, err := exec.LookPath(program)
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, exec.ErrNotFound) {
+			return "", fmt.Errorf("the program %s was not found", program)
+		} else if err != nil {
+			return "", fmt.Errorf("the program %s can't be run: %w", program, errors.Unwrap(err))
+		}
+		return path, nil
+	}
+	for _, dir := range filepath.SplitList(cmd.SearchPath()) {
+		// The absolute path keeps LookPath from searching our own PATH.
+		if candidate, err := filepath.Abs(filepath.Join(dir, program)); err == nil {
+			if path, err := exec.LookPath(candidate); err == nil {
+				return path, nil
+			}
+		}
+	}
+	return "", fmt.Errorf("the program %q was not found in PATH (%s)", program, cmd.SearchPath())
+}
+
+// SearchPath returns the PATH of the command.
+func (c Command) SearchPath() string {
+	path, set := os.LookupEnv("PATH")
+	if !set {
+		path = defaultPath
+	}
+	for _, variable := range c.Env {
+		if name, value, _ := strings.Cut(variable, "="); isPathVariable(name) {
+			path = value
+		}
+	}
+	return path
+}
+
+// environment is ours with the command's on top, each name once.
+func (c Command) environment() []string {
+	return (&exec.Cmd{Env: append(os.Environ(), c.Env...)}).Environ()
+}

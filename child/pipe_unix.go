@@ -1,0 +1,81 @@
+//go:build unix
+
+package child
+
+import (
+	"errors"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// newPipe returns blocking ends. Those of os.Pipe are under Go's poller, which
+// beside a blocking stdin adds 10 ms to a large message.
+func newPipe() (reader, writer *os.File, err error) {
+	var ends [2]int
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err := syscall.Pipe(ends[:]); err != nil {
+		return nil, nil, err
+	}
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	return os.NewFile(uintptr(ends[0]), "pipe"), os.NewFile(uintptr(ends[1]), "pipe"), nil
+}
+
+// Input is a program's stdin.
+type Input struct{ file *os.File }
+
+func newInput(file *os.File) *Input {
+	_ = syscall.SetNonblock(int(file.Fd()), true) // can't fail on a new pipe
+	return &Input{file}
+}
+
+// TryWrite writes what fits without waiting.
+func (in *Input) TryWrite(p []byte) (int, error) {
+	n, err := in.file.Write(p)
+	if errors.Is(err, syscall.EAGAIN) {
+		err = nil
+	}
+	return n, err
+}
+
+// Write waits for room. It fails soon after the process is stopped.
+func (in *Input) Write(p []byte) (written int, err error) {
+	for {
+		n, err := in.TryWrite(p[written:])
+		if written += n; err != nil || written == len(p) {
+			return written, err
+		}
+		poll(in.file, unix.POLLOUT, 100)
+	}
+}
+
+func (in *Input) close() { closeAll(in.file) }
+
+// poll waits for events on f, and returns those that happened.
+func poll(f *os.File, events int16, milliseconds int) (happened int16) {
+	conn, err := f.SyscallConn()
+	if err != nil {
+		return unix.POLLNVAL
+	}
+	happened = unix.POLLNVAL
+	_ = conn.Control(func(fd uintptr) {
+		watched := []unix.PollFd{{Fd: int32(fd), Events: events}}
+		if _, err := unix.Poll(watched, milliseconds); err == nil || errors.Is(err, unix.EINTR) {
+			happened = watched[0].Revents
+		}
+	})
+	return happened
+}
+
+// AwaitHangup reports, when it happens, that nobody reads f any more. It returns
+// false if that can't be watched, and only a failed write will tell.
+func AwaitHangup(f *os.File) bool {
+	for {
+		if happened := poll(f, unix.POLLHUP, -1); happened != 0 {
+			return happened&(unix.POLLHUP|unix.POLLERR) != 0
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package child
+
+import (
+	"os"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+func newPipe() (reader, writer *os.File, err error) {
+	var r, w windows.Handle
+	if err := windows.CreatePipe(&r, &w, nil, 1<<20); err != nil { // the default is 4 KiB
+		return nil, nil, err
+	}
+	return os.NewFile(uintptr(r), "|0"), os.NewFile(uintptr(w), "|1"), nil
+}
+
+// Input is a program's stdin.
+type Input struct{ *os.File }
+
+func newInput(file *os.File) *Input { return &Input{file} }
+
+// TryWrite writes what fits without waiting, which an anonymous pipe can't tell.
+func (*Input) TryWrite([]byte) (int, error) { return 0, nil }
+
+// close doesn't wait, as Close would for a write that the program never reads.
+func (in *Input) close() { go closeAll(in.File) }
+
+var ntQueryInformationFile = ntdll.NewProc("NtQueryInformationFile")
+
+// AwaitHangup reports, when it happens, that nobody reads f any more. It returns
+// false if that can't be watched, and only a failed write will tell.
+func AwaitHangup(f *os.File) bool {
+	const pipeLocalInformation, stateField, closing = 24, 8, 4
+	for ; ; time.Sleep(250 * time.Millisecond) {
+		var status windows.IO_STATUS_BLOCK
+		var info [10]uint32
+		failure, _, _ := ntQueryInformationFile.Call(f.Fd(), uintptr(unsafe.Pointer(&status)),
+			uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info), pipeLocalInformation)
+		if failure != 0 || info[stateField] == closing {
+			return failure == 0
+		}
+	}
+}

@@ -1,0 +1,151 @@
+// Package child starts a program with pipes, and stops it together with
+// everything that it started.
+package child
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync/atomic"
+	"time"
+)
+
+// The steps of a stop, in the order that MCP's stdio transport gives them.
+const (
+	exitGrace = 500 * time.Millisecond // after the end of input
+	termGrace = 2 * time.Second        // after SIGTERM
+	killGrace = 300 * time.Millisecond // after SIGKILL; only a zombie outlasts it
+)
+
+// A Command is a program to start.
+type Command struct {
+	Args []string // the program and its arguments
+	Env  []string // NAME=value, on top of the inherited environment
+}
+
+// A Process is a started program and the tree below it. Reading it reads its stdout.
+type Process struct {
+	Stdin *Input
+
+	tree    *tree
+	stdout  *os.File
+	reading atomic.Bool
+	stderr  *stderrPump
+	exited  chan struct{}
+	state   *os.ProcessState
+}
+
+// Start runs cmd, with guard watching over it. Its stderr is copied to stderr,
+// which is closed when that ends.
+func Start(cmd Command, guard *Guard, stderr io.WriteCloser) (*Process, error) {
+	path, err := Find(cmd)
+	if err != nil {
+		return nil, err
+	}
+	// The pipes are ours, not os/exec's, whose Wait closes them with output unread.
+	var readers, writers [3]*os.File
+	for i := range readers {
+		if readers[i], writers[i], err = newPipe(); err != nil {
+			closeAll(append(readers[:i:i], writers[:i]...)...)
+			return nil, fmt.Errorf("can't make a pipe: %w", err)
+		}
+	}
+	defer closeAll(readers[0], writers[1])
+	process, tree, err := spawn(path, cmd, guard, []*os.File{readers[0], writers[1], writers[2]})
+	if err != nil {
+		closeAll(writers[0], readers[1], readers[2], writers[2])
+		return nil, err
+	}
+	p := &Process{
+		Stdin:  newInput(writers[0]),
+		tree:   tree,
+		stdout: readers[1],
+		stderr: startStderrPump(readers[2], writers[2], stderr),
+		exited: make(chan struct{}),
+	}
+	go func() {
+		p.state, _ = process.Wait() // a nil state reads as "<nil>", code -1
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close()
+	}
+}
+
+func (p *Process) Read(b []byte) (int, error) {
+	p.reading.Store(true)
+	defer p.reading.Store(false)
+	return p.stdout.Read(b)
+}
+
+// Exited is closed when the program itself has exited.
+func (p *Process) Exited() <-chan struct{} { return p.exited }
+
+// Stop ends the whole tree, and returns how the program ended. Once hurry is
+// closed, the program gets no time to leave by itself.
+func (p *Process) Stop(hurry <-chan struct{}) *os.ProcessState {
+	p.Stdin.close()
+	select {
+	case <-p.exited:
+	case <-hurry:
+	case <-time.After(exitGrace):
+	}
+	if p.tree.terminate(); !p.awaitEmpty(termGrace) {
+		p.tree.kill()
+		p.awaitEmpty(killGrace)
+	}
+	p.tree.release()
+	select {
+	case <-p.exited:
+		return p.state
+	default: // stuck in the kernel, or no longer ours to signal
+		return nil
+	}
+}
+
+// awaitEmpty polls, since no portable event says that a process group is empty.
+func (p *Process) awaitEmpty(limit time.Duration) bool {
+	deadline := time.After(limit)
+	select {
+	case <-p.exited:
+	case <-deadline:
+		return false
+	}
+	for pause := time.Millisecond; p.tree.alive(); pause = min(2*pause, 25*time.Millisecond) {
+		select {
+		case <-time.After(pause):
+		case <-deadline:
+			return false
+		}
+	}
+	return true
+}
+
+// Drain follows Stop. It waits until the reader of stdout is done, and closes
+// the pipes. A process that left the tree may hold stdout open for ever, so
+// Drain also gives up, counting only the time that the reader waits for data.
+func (p *Process) Drain(readerDone, hurry <-chan struct{}) {
+	defer closeAll(p.stdout)
+	defer p.stderr.close()
+	ticker := time.NewTicker(25 * time.Millisecond)
+	defer ticker.Stop()
+	for idle := 0; idle < 10; {
+		select {
+		case <-readerDone:
+			return
+		case <-hurry:
+			return
+		case <-ticker.C:
+			if p.reading.Load() {
+				idle++
+			}
+		}
+	}
+}
+
+// SyncStderr returns once all that the program has written to stderr is passed on.
+func (p *Process) SyncStderr() { p.stderr.sync() }

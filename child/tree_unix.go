@@ -1,0 +1,52 @@
+//go:build unix
+
+package child
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+const (
+	shell       = "/bin/sh"
+	defaultPath = "/usr/local/bin:/usr/bin:/bin"
+)
+
+func isPathVariable(name string) bool { return name == "PATH" }
+
+// Check says why cmd's arguments can't be delivered unchanged. On Unix they always can.
+func Check(Command) error { return nil }
+
+// A tree is a process group. Signalling only its leader, such as npx, leaves the server alive.
+type tree struct {
+	group int
+	guard *Guard
+}
+
+func spawn(path string, cmd Command, guard *Guard, files []*os.File) (*os.Process, *tree, error) {
+	guard.start()
+	attributes := &os.ProcAttr{Env: cmd.environment(), Files: files, Sys: &syscall.SysProcAttr{Setpgid: true}}
+	process, err := os.StartProcess(path, cmd.Args, attributes)
+	if errors.Is(err, syscall.ENOEXEC) { // a script without #!, which a shell would run
+		process, err = os.StartProcess(shell, append([]string{shell, path}, cmd.Args[1:]...), attributes)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	guard.watch(process.Pid)
+	return process, &tree{group: process.Pid, guard: guard}, nil
+}
+
+func (t *tree) terminate() { _ = syscall.Kill(-t.group, syscall.SIGTERM) }
+func (t *tree) kill()      { _ = syscall.Kill(-t.group, syscall.SIGKILL) }
+func (t *tree) release()   { t.guard.watch(0) }
+
+// alive may be called only after the leader has been waited for.
+func (t *tree) alive() bool {
+	// As process 1 of a container we inherit the orphans, and their zombies would count.
+	for pid := 1; pid > 0; {
+		pid, _ = syscall.Wait4(-t.group, nil, syscall.WNOHANG, nil)
+	}
+	return syscall.Kill(-t.group, 0) == nil
+}

@@ -1,0 +1,111 @@
+package child
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+const defaultPath = ""
+
+var (
+	ntdll           = windows.NewLazySystemDLL("ntdll.dll")
+	ntResumeProcess = ntdll.NewProc("NtResumeProcess")
+)
+
+func isPathVariable(name string) bool { return strings.EqualFold(name, "PATH") }
+
+// A Guard has nothing to do on Windows: a job ends when its last handle closes.
+type Guard struct{}
+
+// Close does nothing.
+func (*Guard) Close() {}
+
+// Check says why cmd's arguments can't be delivered unchanged.
+func Check(cmd Command) error {
+	if path, err := Find(cmd); err == nil {
+		_, err = cmdArguments(path, cmd.Args[1:])
+		return err
+	}
+	return nil // a missing program is for Start to report
+}
+
+// A tree is a job object.
+type tree struct{ job windows.Handle }
+
+func spawn(path string, cmd Command, _ *Guard, files []*os.File) (*os.Process, *tree, error) {
+	// Suspended, so that it starts nothing before it is in the job.
+	system := &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}
+	if arguments, err := cmdArguments(path, cmd.Args[1:]); err != nil {
+		return nil, nil, err
+	} else if arguments != "" {
+		dir, err := windows.GetSystemDirectory()
+		if err != nil {
+			return nil, nil, err
+		}
+		path, system.CmdLine = filepath.Join(dir, "cmd.exe"), "cmd.exe "+arguments
+		if strings.Contains(arguments, percentVariable) {
+			cmd.Env = append(cmd.Env, percentVariable+"=%")
+		}
+	}
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, nil, fmt.Errorf("can't make a job object: %w", err)
+	}
+	t := &tree{job}
+	process, err := os.StartProcess(path, cmd.Args, &os.ProcAttr{Env: cmd.environment(), Files: files, Sys: system})
+	if err == nil {
+		if err = t.adopt(process.Pid); err != nil {
+			err = errors.Join(fmt.Errorf("can't put the program in a job object: %w", err), process.Kill())
+		}
+	}
+	if err != nil {
+		t.release()
+		return nil, nil, err
+	}
+	return process, t, nil
+}
+
+func (t *tree) adopt(pid int) error {
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	if _, err := windows.SetInformationJobObject(t.job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
+		return err
+	}
+	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME, false, uint32(pid))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	if err := windows.AssignProcessToJobObject(t.job, process); err != nil {
+		return err
+	}
+	if status, _, _ := ntResumeProcess.Call(uintptr(process)); status != 0 {
+		return windows.NTStatus(status)
+	}
+	return nil
+}
+
+// Windows has no request to terminate that a console program would hear.
+func (t *tree) terminate() { t.kill() }
+func (t *tree) kill()      { _ = windows.TerminateJobObject(t.job, 1) }
+func (t *tree) release()   { _ = windows.CloseHandle(t.job) }
+
+func (t *tree) alive() bool {
+	var accounting struct {
+		_      [4]int64
+		_, _   uint32
+		active uint32
+		_      uint32
+	}
+	err := windows.QueryInformationJobObject(t.job, windows.JobObjectBasicAccountingInformation,
+		uintptr(unsafe.Pointer(&accounting)), uint32(unsafe.Sizeof(accounting)), nil)
+	return err == nil && accounting.active > 0
+}
