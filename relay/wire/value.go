@@ -1,0 +1,84 @@
+package wire
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A Value is a piece of JSON within a line. The zero Value is one that is missing.
+type Value struct {
+	Raw string
+	At  int // offset of Raw in the line
+}
+
+// Exists reports whether the value is there and not null.
+func (v Value) Exists() bool { return v.Raw != "" && v.Raw != "null" }
+
+// IsObject reports whether the value is a JSON object.
+func (v Value) IsObject() bool { return strings.HasPrefix(v.Raw, "{") }
+
+// IsArray reports whether the value is a JSON array.
+func (v Value) IsArray() bool { return strings.HasPrefix(v.Raw, "[") }
+
+// IsEmpty reports whether an array or object holds nothing.
+func (v Value) IsEmpty() bool { return strings.TrimSpace(v.Raw[1:len(v.Raw)-1]) == "" }
+
+// IsString reports whether the value is a JSON string.
+func (v Value) IsString() bool { return strings.HasPrefix(v.Raw, `"`) }
+
+// IsNumber reports whether the value is a JSON number.
+func (v Value) IsNumber() bool {
+	return v.Raw != "" && (v.Raw[0] == '-' || '0' <= v.Raw[0] && v.Raw[0] <= '9')
+}
+
+// Text returns a string's content, and "" for anything else. It may share the line's memory.
+func (v Value) Text() string {
+	if !v.IsString() {
+		return ""
+	}
+	return gjson.Parse(v.Raw).Str
+}
+
+// Members yields an object's members in order, and nothing for anything else.
+func (v Value) Members() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if v.IsObject() {
+			v.each(func(key, value gjson.Result) bool { return yield(key.Str, Value{value.Raw, value.Index}) })
+		}
+	}
+}
+
+// Items yields an array's items in order, and nothing for anything else.
+func (v Value) Items() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if v.IsArray() {
+			v.each(func(_, item gjson.Result) bool { return yield(Value{item.Raw, item.Index}) })
+		}
+	}
+}
+
+func (v Value) each(visit func(key, value gjson.Result) bool) {
+	gjson.Result{Type: gjson.JSON, Raw: v.Raw, Index: v.At}.ForEach(visit)
+}
+
+// Get follows a path of keys. Of duplicates it takes the last, as JavaScript
+// does and gjson's own Get does not.
+func (v Value) Get(path ...string) Value {
+	for _, wanted := range path {
+		var found Value
+		for key, value := range v.Members() {
+			if key == wanted {
+				found = value
+			}
+		}
+		v = found
+	}
+	return v
+}
+
+// In returns the same value within line, a copy of its own line.
+func (v Value) In(line string) Value { return Value{line[v.At:v.end()], v.At} }
+
+func (v Value) end() int { return v.At + len(v.Raw) }
