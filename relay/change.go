@@ -25,13 +25,12 @@ type change struct {
 	problems []string // none of them quotes a value
 }
 
-func (s *Session) readChange(arguments wire.Value) change {
-	c := change{given: template.Values{}}
-	object, err := objectOrItsText(arguments)
+func (s *Session) readChange(call wire.Message) change {
+	object, err := argumentsOf(call.Params)
 	if err != nil {
-		c.problems = append(c.problems, "arguments "+err.Error())
-		return c
+		return change{names: s.namesMentionedIn(call.Line), problems: []string{"arguments " + err.Error()}}
 	}
+	c := change{given: template.Values{}}
 	members := maps.Collect(wire.Value{Raw: strings.Clone(object)}.Members())
 	for _, arg := range s.Template.Args {
 		value := members[arg.Name]
@@ -59,6 +58,17 @@ func (s *Session) readChange(arguments wire.Value) change {
 	}
 	c.problems = append(c.problems, s.checkValues(c.given)...)
 	return c
+}
+
+// argumentsOf doesn't take a misspelt "arguments" for {}, which would report success on the old target.
+func argumentsOf(params wire.Value) (string, error) {
+	arguments := params.Get("arguments")
+	for key := range params.Members() {
+		if !arguments.Exists() && !slices.Contains([]string{"name", "arguments", "_meta", "task"}, key) {
+			return "", fmt.Errorf("is missing, and params has %.64q in its place", key)
+		}
+	}
+	return objectOrItsText(arguments)
 }
 
 // readItems takes numbers and booleans as written, and a lone value as a list of one.

@@ -34,14 +34,6 @@ func (c *client) note(r *request) {
 	}
 }
 
-// noteWelcome learns from a request that was accepted in the modern era.
-func (c *client) noteWelcome(r *request) {
-	if r.era == modern {
-		c.meta = strings.Clone(r.meta.Raw)
-		c.name = strings.Clone(r.meta.Get(metaClientInfo, "name").Text())
-	}
-}
-
 // noteSent counts a subscription from now, since an unsubscribe may be answered first.
 func (c *client) noteSent(r *request) {
 	if r.method == methodSubscribe {

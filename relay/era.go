@@ -39,11 +39,22 @@ var (
 	uncached = []wire.Field{{Key: "ttlMs", Raw: "0"}, {Key: "cacheScope", Raw: `"private"`}}
 )
 
-func eraOf(r *request) era {
+func (r *request) placeInEra() {
 	if r.method == methodDiscover || r.method != methodInitialize && r.meta.Get(metaVersion).Text() >= modernSince {
-		return modern
+		r.era = modern
+	} else {
+		r.retry = false // the legacy era has no input_required
 	}
-	return legacy
+}
+
+func (r *request) isListen() bool { return r.method == methodListen && r.id != "" && r.era == modern }
+
+// noteWelcome learns from a request that was accepted in the modern era.
+func (c *client) noteWelcome(r *request) {
+	if r.era == modern {
+		c.meta = strings.Clone(r.meta.Raw)
+		c.name = strings.Clone(r.meta.Get(metaClientInfo, "name").Text())
+	}
 }
 
 // era is the one in which a new child is greeted.
@@ -111,7 +122,22 @@ func (run *run) eraFields(r *request, result wire.Value) []wire.Field {
 
 // isStaleRetry keeps what the user confirmed for one target from running on the next.
 func (run *run) isStaleRetry(r *request) bool {
-	return r.retry && r.era == modern && r.actsOnTarget() && !run.inputRequired[r.subject]
+	return r.retry && r.actsOnTarget() && !run.inputRequired[r.subject]
+}
+
+func (s *Session) greetingEra() era {
+	if opener := s.opener(); opener != nil && opener.method == methodDiscover {
+		return modern
+	}
+	return s.client.era()
+}
+
+// isProbing reports whether the latest greeting was a discover.
+func (s *Session) isProbing() bool { return s.greetedIn == modern }
+
+// fallsBack reports whether a client that probed goes on, with r, in the legacy era.
+func (s *Session) fallsBack(r *request) bool {
+	return s.isProbing() && s.client.era() == legacy && r.method != methodDiscover
 }
 
 // ownGreeting repeats the client's, or makes one up for a script that sent none.

@@ -17,11 +17,9 @@ func (s *Session) isOpener(r *request) bool {
 	return r.id != "" && (r.method == methodInitialize || r.method == methodDiscover && s.client.initialize == "")
 }
 
-// needsGreeting reports whether r must wait for a greeting, or is one. That holds
-// also when a client that probed goes on in the legacy era.
+// needsGreeting reports whether r must wait for a greeting, or is one.
 func (s *Session) needsGreeting(r *request) bool {
-	fellBack := s.greetedIn == modern && s.client.era() == legacy && r.method != methodDiscover
-	return s.state == idle || s.state == probed || fellBack
+	return s.state == idle || s.state == probed || s.fallsBack(r)
 }
 
 // startFor starts the child, and reports whether r was its greeting.
@@ -42,13 +40,6 @@ func (s *Session) opener() *request {
 	return nil
 }
 
-func (s *Session) greetingEra() era {
-	if opener := s.opener(); opener != nil && opener.method == methodDiscover {
-		return modern
-	}
-	return s.client.era()
-}
-
 func (s *Session) greet() {
 	run, opener := s.run, s.opener()
 	var greeting *request
@@ -62,7 +53,7 @@ func (s *Session) greet() {
 		greeting = s.ask(method, params, nil, onReply)
 	}
 	run.greeting, run.wasReady = greeting, false
-	run.wasProbed = run.wasProbed || s.greetedIn == modern
+	run.wasProbed = run.wasProbed || s.isProbing()
 }
 
 func (s *Session) greetingAnswered(isLatest bool, opener *request, reply wire.Message) {

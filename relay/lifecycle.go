@@ -64,7 +64,7 @@ func (s *Session) admits(r *request) bool {
 	case s.update != nil || s.closing:
 		return false
 	case s.state == starting: // a legacy child may never answer a discover
-		return r.method == methodInitialize && s.greetedIn == modern
+		return r.method == methodInitialize && s.isProbing()
 	}
 	return s.state != stopping
 }
@@ -76,6 +76,7 @@ func (s *Session) advance() {
 		s.close()
 	}
 	if s.state == draining && s.run.sent.awaited == 0 {
+		s.run.drained = true
 		s.stopChild()
 	}
 }
@@ -135,6 +136,7 @@ func (s *Session) retire() {
 		s.enter(draining)
 		s.setDeadline(s.DrainTimeout, func() {
 			s.failInFlight(fmt.Sprintf("The server was stopped before it answered; it was given %s (--drain-timeout).", s.DrainTimeout))
+			s.stopChild()
 		})
 	default:
 		s.stopChild()
@@ -174,7 +176,7 @@ func (s *Session) childEnded(end ending) {
 	switch {
 	case expected:
 		s.retired()
-	case run.wasProbed && !run.wasReady && s.greetedIn == legacy:
+	case run.wasProbed && !run.wasReady && !s.isProbing():
 		s.start() // some servers die of a discover, and some refuse initialize after one
 	case run.wasReady && s.update == nil && len(s.restarts) < maxRestarts:
 		s.enter(idle)

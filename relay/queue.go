@@ -11,17 +11,17 @@ const (
 	requestOverhead = 256       // so that a flood of tiny requests meets the limit too
 )
 
-// submit dispatches r, or holds it behind whatever came earlier.
-func (s *Session) submit(r *request) {
+// overflows reports whether r is past the limit. An update never is: it is the way out.
+func (s *Session) overflows(r *request) bool {
 	backlog := s.heldBytes
 	if s.run != nil {
 		backlog += s.run.toChild.Size()
 	}
-	if backlog > 0 && backlog+len(r.msg.Line) > maxBacklog && r.event == nil && !s.isUpdate(r) && !s.wrapsUpdate(r) {
-		s.troubled = true
-		s.failHard(r, "The server is not taking requests, and those waiting for it have reached the limit of 256 MiB.")
-		return
-	}
+	return backlog > 0 && backlog+len(r.msg.Line) > maxBacklog && !s.isUpdate(r) && !s.wrapsUpdate(r)
+}
+
+// submit dispatches r, or holds it behind whatever came earlier.
+func (s *Session) submit(r *request) {
 	if len(s.held) > 0 || !s.dispatch(r) {
 		s.keep(r)
 		r.cost = len(r.msg.Line) + requestOverhead

@@ -77,7 +77,7 @@ func newRequest(msg wire.Message) *request {
 			r.retry = r.retry || value.Exists()
 		}
 	}
-	r.era = eraOf(r)
+	r.placeInEra()
 	return r
 }
 
@@ -85,8 +85,7 @@ func newRequest(msg wire.Message) *request {
 func (r *request) rewrite(edits []wire.Edit, tool string) {
 	r.target = strings.Clone(tool)
 	r.msg, _ = wire.Parse(wire.Splice(r.msg.Line, edits...)) // splices keep a line valid
-	r.meta = wire.Value{}
-	if r.era == modern {
+	if r.meta.Raw != "" {
 		r.meta = r.msg.Params.Get("_meta")
 	}
 }

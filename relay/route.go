@@ -57,10 +57,13 @@ func (s *Session) fromClient(r *request) {
 		s.passAnswer(r.msg)
 	case r.method == methodCancelled && r.id == "":
 		s.cancel(r)
-	case r.method == methodListen && r.id != "" && r.era == modern:
+	case r.isListen():
 		s.listen(r)
 	case r.method == methodPing && s.state != running:
 		s.reply(r, "{}")
+	case s.overflows(r):
+		s.troubled = true
+		s.failHard(r, "The server is not taking requests, and those waiting for it have reached the limit of 256 MiB.")
 	case r.method == methodPing, r.method == methodProgress && s.state == draining:
 		s.forward(r)
 	default:

@@ -15,6 +15,7 @@ import (
 type run struct {
 	toChild *wire.Outbox
 	stop    chan struct{}
+	drained bool           // it owes no reply; set before stop is closed
 	process *child.Process // set before its output is read
 	stderr  io.Writer      // takes masked text, for the log and the tail
 	tail    child.Tail
@@ -67,7 +68,9 @@ func (s *Session) supervise(r *run, filled template.Command) {
 
 	select {
 	case <-r.stop:
-		r.toChild.EmptiesWithin(200 * time.Millisecond) // a last notification may be on its way
+		if r.drained {
+			s.finishWriting(r)
+		}
 	case <-process.Exited():
 	case <-readerDone:
 	}
@@ -80,6 +83,22 @@ func (s *Session) supervise(r *run, filled template.Command) {
 		exit += s.secrets.Text(", and its PATH was " + cmd.SearchPath())
 	}
 	s.do(func() { s.childEnded(ending{cause: cmp.Or(r.fault, exit), stderr: r.tail.String()}) })
+}
+
+// finishWriting lets the last notifications reach a child, for as long as it takes some in.
+func (s *Session) finishWriting(r *run) {
+	for left := r.toChild.Size(); left > 0; left = r.toChild.Size() {
+		select {
+		case <-r.toChild.Emptied():
+		case <-s.hurry:
+			return
+		case <-time.After(time.Second):
+			if r.toChild.Size() >= left {
+				s.log.Printf("dropped %d bytes that the server did not read", left)
+				return
+			}
+		}
+	}
 }
 
 // ask sends the child a request of our own, on behalf of parent if that is not nil.

@@ -28,11 +28,11 @@ func (s *Session) isUpdate(r *request) bool {
 func (s *Session) takeUpdate(r *request) {
 	s.keep(r)
 	s.client.noteWelcome(r)
-	if r.retry && r.era == modern {
+	if r.retry {
 		s.resumeEntry(r)
 		return
 	}
-	c := s.readChange(r.msg.Params.Get("arguments"))
+	c := s.readChange(r.msg)
 	if missing := s.owedBeyond(c.names); c.problems == nil && c.names != nil && missing != nil {
 		c.problems = []string{"an earlier update that did not finish also gave " + list(missing)}
 	}
