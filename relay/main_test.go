@@ -1,0 +1,32 @@
+//go:build unix
+
+package relay_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	. "superargs/relay/relaytest"
+)
+
+func TestMain(m *testing.M) { Main(m) }
+
+// start runs superargs around the played server, with one argument, in parallel with other tests.
+func start(t *testing.T, flags ...string) *Session {
+	t.Parallel()
+	_, err := os.Stat("../main.go") // so that a cached result depends on it
+	require.NoError(t, err)
+	return Start(t, append(flags, "--", "server", "{{db:-first}}")...)
+}
+
+// startUnset is start with an argument that has no default.
+func startUnset(t *testing.T, flags ...string) *Session {
+	t.Parallel()
+	return Start(t, append(flags, "--", "server", "{{db}}")...)
+}
+
+// settle returns once superargs has read all that was sent. Only a child that is
+// not running lets a ping be answered by superargs itself.
+func settle(s *Session) { s.Ask(Request(`"settle"`, "ping", "{}")) }
