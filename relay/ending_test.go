@@ -1,0 +1,112 @@
+//go:build unix
+
+package relay_test
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	. "superargs/relay/relaytest"
+)
+
+// startStubborn runs a server that outlives its input, behind a shell. Beside the
+// first one runs a process that ignores SIGTERM, and holds the returned FIFO like a lock.
+func startStubborn(t *testing.T) (*Session, *Server, *os.File) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "held")
+	require.NoError(t, syscall.Mkfifo(path, 0o600))
+	s := Start(t, "--stdio", `test {{db:-first}} = first && (trap '' TERM; exec sleep 600 >'`+path+`') & server; sleep 600`)
+	server := s.Open()
+	fifo, err := os.Open(path) // returns once the holder has it
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = fifo.Close() })
+	return s, server, fifo
+}
+
+func TestNothingOutlivesUs(t *testing.T) {
+	signal := func(number syscall.Signal) func(*Session) error {
+		return func(s *Session) error { return s.Cmd.Process.Signal(number) }
+	}
+	for name, end := range map[string]func(*Session) error{
+		"stdin closed":  func(s *Session) error { return s.Out.Close() },
+		"stdout closed": func(s *Session) error { return s.In.Close() },
+		"SIGINT":        signal(syscall.SIGINT),
+		"SIGTERM":       signal(syscall.SIGTERM),
+		"SIGHUP":        signal(syscall.SIGHUP),
+		"SIGKILL":       signal(syscall.SIGKILL),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, server, fifo := startStubborn(t)
+			require.NoError(t, end(s))
+			Await(t, server.Gone(), "the server to end")
+			released := make(chan struct{})
+			go func() {
+				_, _ = io.ReadAll(fifo)
+				close(released)
+			}()
+			Await(t, released, "the grandchild to end")
+			if name != "SIGKILL" {
+				assert.Equal(t, 0, s.ExitCode())
+			}
+		})
+	}
+}
+
+func TestTheOldTreeIsGoneBeforeTheNextStarts(t *testing.T) {
+	s, _, fifo := startStubborn(t)
+	s.Send(Update(1, `{"db":"second"}`))
+	s.Server()
+	fd := int(fifo.Fd())
+	require.NoError(t, syscall.SetNonblock(fd, true))
+	_, err := syscall.Read(fd, make([]byte, 1))
+	assert.NoError(t, err, "EAGAIN means that the FIFO is still held")
+}
+
+func TestASignalFailsWhatIsInFlight(t *testing.T) {
+	s := start(t)
+	server := s.Open()
+	s.Pass(server, Call(1, "work", "{}"))
+	s.Send(Update(2, "{}"), Call(3, "work", "{}"))
+	settle(s)
+	require.NoError(t, s.Cmd.Process.Signal(syscall.SIGTERM))
+	for _, id := range []string{"1", "2", "3"} {
+		assert.NotZero(t, s.ExpectReply(id).Code())
+	}
+	assert.Equal(t, 0, s.Finish())
+}
+
+func TestAStrayHolderOfStdoutDoesNotBlockAnUpdate(t *testing.T) {
+	s := start(t)
+	old := s.Open()
+	old.KeepsPipes.Store(true)
+	s.Send(Update(1, "{}"))
+	old.Leave()
+	server := s.Updated("1")
+	_ = old.TrySend(Notification("notifications/message", "{}")) // it must go nowhere
+	s.RoundTrip(server)
+}
+
+func TestTheLastNotificationsReachTheServer(t *testing.T) {
+	s := start(t)
+	server := s.Open()
+	last := Notification("notifications/message", `{"data":"`+strings.Repeat("x", 4<<20)+`"}`)
+	s.Send(last)
+	s.EndInput()
+	server.Expect(last)
+	assert.Equal(t, 0, s.Finish(server))
+}
+
+func TestNoInputStartsNothing(t *testing.T) {
+	t.Parallel()
+	out, err := exec.Command(Binary(), "--", "no-such-server").CombinedOutput()
+	require.NoError(t, err)
+	assert.Empty(t, out)
+}

@@ -1,0 +1,200 @@
+//go:build unix
+
+package relay_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	. "superargs/relay/relaytest"
+)
+
+var discover = Request(`"probe"`, "server/discover", "{}").Modern()
+
+const subscriptionID = `_meta.io\.modelcontextprotocol/subscriptionId`
+
+func openModern(s *Session) *Server {
+	s.Send(discover)
+	server := s.Server()
+	server.Answer("server/discover", ModernWelcome)
+	s.ExpectReply(discover.ID())
+	return server
+}
+
+func restartModern(s *Session, old *Server) *Server {
+	s.Send(Update(`"update"`, "{}").Modern())
+	old.Leave()
+	server := s.Server()
+	server.Answer("server/discover", ModernWelcome)
+	return server
+}
+
+func assertOwnList(t *testing.T, reply Line) {
+	t.Helper()
+	assert.Equal(t, `["complete",0,"private"]`, reply.Get("result.[resultType,ttlMs,cacheScope]").Raw, reply)
+}
+
+func TestDiscoverGetsTheEditOfInitialize(t *testing.T) {
+	s := start(t)
+	s.Send(discover)
+	server := s.Server()
+	server.Expect(discover)
+	server.Send(Result(discover.ID(), ModernWelcome))
+	reply := s.ExpectReply(discover.ID())
+	assertOwnList(t, reply)
+	assert.True(t, reply.Get("result.capabilities.prompts.listChanged").Bool())
+	assert.Contains(t, reply.Get("result.instructions").Str, "update_args")
+}
+
+func TestAModernClientNeedsNoDiscover(t *testing.T) {
+	s := start(t)
+	read := Request(1, "resources/read", `{"uri":"a:b"}`).Modern()
+	s.Send(read)
+	server := s.Server()
+	assert.Equal(t, ModernMeta, server.Answer("server/discover", ModernWelcome).Get("params._meta").Raw)
+	server.Expect(read)
+	server.Send(Result(1, `{"ttlMs":5000,"resultType":"complete","contents":[],"cacheScope":"public"}`))
+	s.Expect(Result(1, `{"ttlMs":0,"resultType":"complete","contents":[],"cacheScope":"private"}`))
+
+	server = restartModern(s, server)
+	assert.Equal(t, "complete", s.ExpectReply(`"update"`).Get("result.resultType").Str, "with no listen, nothing is announced")
+	assert.Equal(t, 0, s.Finish(server))
+}
+
+func TestARefusedDiscoverPassesAndTheSameChildIsInitialized(t *testing.T) {
+	s := start(t)
+	s.Send(discover)
+	server := s.Server()
+	server.Expect(discover)
+	s.PassBack(server, Failure(discover.ID(), -32601, "what?"))
+	s.Pass(server, Initialize(0, "test", "{}"))
+	server.Send(Result(0, Welcome))
+	assert.Equal(t, "played", s.ExpectReply("0").Get("result.serverInfo.name").Str)
+}
+
+func TestInitializeOvertakesAnUnansweredDiscover(t *testing.T) {
+	s := start(t)
+	s.Send(discover)
+	server := s.Server()
+	server.Expect(discover)
+	s.Pass(server, Initialize(0, "test", "{}"))
+	server.Send(Result(0, Welcome))
+	assert.Equal(t, -32601, s.ExpectReply(discover.ID()).Code())
+	s.ExpectReply("0")
+	server.Send(Failure(discover.ID(), -32601, "late"))
+	s.RoundTrip(server)
+}
+
+func TestAProbedChildGetsOneFreshStart(t *testing.T) {
+	for name, spoil := range map[string]func(*Session, *Server){
+		"it dies of the probe": func(s *Session, probed *Server) {
+			probed.Exit(1)
+			s.ExpectReply(discover.ID())
+			s.Send(Initialize(0, "test", "{}"))
+		},
+		"it refuses initialize": func(s *Session, probed *Server) {
+			s.PassBack(probed, Failure(discover.ID(), -32601, "what?"))
+			s.Pass(probed, Initialize(0, "test", "{}"))
+			probed.Send(Failure(0, -32600, "already talking"))
+			probed.Leave()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t)
+			s.Send(discover)
+			probed := s.Server()
+			probed.Expect(discover)
+			spoil(s, probed)
+			server := s.Server()
+			server.Answer("initialize", Welcome)
+			assert.Equal(t, "played", s.ExpectReply("0").Get("result.serverInfo.name").Str)
+			assert.Equal(t, 0, s.Finish(server))
+		})
+	}
+}
+
+func TestWithoutAChildDiscoverSendsTheClientToLegacy(t *testing.T) {
+	s := startUnset(t, "--wait")
+	reply := s.Ask(discover)
+	assert.Equal(t, -32601, reply.Code())
+	assert.Contains(t, reply.Text(), "--era modern")
+	s.Ask(Initialize(0, "test", "{}"))
+	s.Send(Update(1, `{"db":"x"}`))
+	s.Updated("1")
+}
+
+func TestEraModernStandsInAndExplainsALegacyChild(t *testing.T) {
+	s := startUnset(t, "--wait", "--era", "modern")
+	assert.Equal(t, `["2026-07-28"]`, s.Ask(discover).Get("result.supportedVersions").Raw)
+	assertOwnList(t, s.Ask(Request(1, "tools/list", "{}").Modern()))
+	assertOwnList(t, s.Ask(Request(2, "prompts/list", "{}").Modern()))
+	s.Send(Update(3, `{"db":"x"}`).Modern())
+	server := s.Server()
+	server.Send(Failure(server.Next().ID(), -32601, "what?"))
+	server.Leave()
+	reply := s.ExpectReply("3")
+	assert.True(t, reply.IsToolError())
+	assert.Regexp(t, `client speaks MCP 2026-07-28 and the server only 2025-11-25.*--era`, reply.Text())
+}
+
+func TestAModernOnlyChildIsExplainedToALegacyClient(t *testing.T) {
+	s := start(t)
+	s.Send(Call(1, "work", "{}"))
+	server := s.Server()
+	server.Send(Failure(server.Next().ID(), -32022, "unsupported"))
+	server.Leave()
+	assert.Regexp(t, `client speaks MCP 2025-11-25 or older and the server only 2026-07-28.*--era modern`, s.ExpectReply("1").Text())
+}
+
+func TestAListenOutlivesEachChild(t *testing.T) {
+	s := start(t)
+	server := openModern(s)
+	listen := Request(7, "subscriptions/listen", `{"notifications":{"toolsListChanged":true,"resourceSubscriptions":["a:b"]}}`).Modern()
+	tag := `{"_meta":{"io.modelcontextprotocol/subscriptionId":7}}`
+	s.Send(listen)
+	assert.Equal(t, "7", s.ExpectMethod("notifications/subscriptions/acknowledged").Get("params."+subscriptionID).Raw)
+	for range 2 {
+		server.Expect(listen)
+		server.Send(Notification("notifications/subscriptions/acknowledged", tag))
+		s.PassBack(server, Notification("notifications/tools/list_changed", tag))
+		server.Send(Cancel(7), Result(7, tag))
+		server = restartModern(s, server)
+		s.Expect(Notification("notifications/tools/list_changed", tag))
+		assert.Equal(t, "7", s.ExpectMethod("notifications/resources/updated").Get("params."+subscriptionID).Raw)
+		s.ExpectReply(`"update"`)
+	}
+	server.Expect(listen)
+	s.EndInput()
+	server.Leave()
+	assert.Equal(t, "7", s.ExpectReply("7").Get("result."+subscriptionID).Raw)
+	assert.Equal(t, 0, s.Finish())
+}
+
+func TestACancelledListenIsForgotten(t *testing.T) {
+	s := start(t)
+	server := openModern(s)
+	s.Pass(server, Request(7, "subscriptions/listen", `{"notifications":{"toolsListChanged":true}}`).Modern(), Cancel(7))
+	s.ExpectMethod("notifications/subscriptions/acknowledged")
+	server = restartModern(s, server)
+	s.ExpectReply(`"update"`)
+	assert.Equal(t, 0, s.Finish(server))
+}
+
+func TestAConfirmationIsGoodForOneChildOnly(t *testing.T) {
+	s := start(t)
+	server := openModern(s)
+	retry := func(tool string) Line {
+		return Request(2, "tools/call", `{"name":"`+tool+`","requestState":"s","inputResponses":{}}`).Modern()
+	}
+	s.Pass(server, Call(1, "drop", "{}").Modern())
+	s.PassBack(server, Result(1, `{"resultType":"input_required","requestState":"s"}`))
+	assert.Equal(t, -32602, s.Ask(retry("other")).Code())
+	s.Pass(server, retry("drop"))
+	s.PassBack(server, Result(2, `{"resultType":"complete"}`))
+
+	server = restartModern(s, server)
+	s.ExpectReply(`"update"`)
+	assert.Equal(t, -32602, s.Ask(retry("drop")).Code())
+	assert.Equal(t, 0, s.Finish(server))
+}
