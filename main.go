@@ -81,7 +81,7 @@ func run(args []string) int {
 	stopped, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer release()
 
-	ok := false
+	var ok bool
 	if o.check {
 		ok = check.Run(os.Stdout, o.Config, servingFlags(flags), stopped.Done())
 	} else {
@@ -139,9 +139,9 @@ func (o *options) complete(flags *pflag.FlagSet) (err error) {
 	case len(words) > 0 && flags.ArgsLenAtDash() != 0:
 		return errors.New(`words that belong to no flag; quote the whole command after --stdio, or put -- before it`)
 	case flags.Changed("stdio") == (len(words) > 0):
-		return errors.New(`give the server's command once: as --stdio "COMMAND", or as -- WORD...`)
+		return errors.New(`give the server's command once: as --stdio "COMMAND", or as words after --`)
 	case o.ToolName == "" || strings.Trim(o.ToolName, nameCharacters) != "":
-		return errors.New("--update-args-tool-name takes letters, digits, _, - and .")
+		return errors.New("--update-args-tool-name takes only letters, digits, underscores, hyphens and dots")
 	case !slices.Contains([]relay.CallToolMode{relay.CallToolAuto, relay.CallToolAlways, relay.CallToolNever}, o.CallTool):
 		return errors.New("--call-tool takes auto, always or never")
 	case o.era != "auto" && !o.Modern:

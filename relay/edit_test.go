@@ -63,7 +63,7 @@ func TestTheSchemaIsFlatAndInOrder(t *testing.T) {
 		"--", "server", "{{z}}", "{{dirs...}}", "{{a:-5}}", "{{z}}")
 	tool := s.Ask(Request(1, "tools/list", "{}")).Get("result.tools.0")
 	assert.Equal(t, "set", tool.Get("name").Str)
-	assert.Equal(t, `{"type":"object","properties":{`+ //nolint:testifylint // the order of keys is the point
+	assert.Equal(t, `{"type":"object","properties":{`+
 		`"z":{"type":"string","description":"The <zone>, a=b (must match: eu|us)"},`+
 		`"dirs":{"type":"array","items":{"type":"string"},"description":"Fills {{dirs}} in the server's command."},`+
 		`"a":{"type":"string","description":"Fills {{a}} in the server's command. (default: 5)"}},"required":[]}`, tool.Get("inputSchema").Raw)

@@ -70,7 +70,7 @@ func fetch(t *testing.T, link, form string, adjust ...func(*http.Request)) respo
 
 func assertPortClosed(t *testing.T, link string) {
 	t.Helper()
-	_, err := http.Get(link) //nolint:bodyclose,noctx // there must be no response
+	_, err := http.Get(link) //nolint:bodyclose // there must be no response
 	assert.ErrorIs(t, err, syscall.ECONNREFUSED)
 }
 

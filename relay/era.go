@@ -181,6 +181,8 @@ func (s *Session) answerOpener(r *request) {
 			{Key: "_meta", Raw: wire.Object(wire.Field{Key: metaServerInfo, Raw: s.identity()})},
 		}
 	default: // sends a client of both eras to the one that nearly every server speaks
+		// A client that can't fall back may show its own words in place of ours.
+		s.log.Printf("sent the client to initialize; one that speaks only MCP %s needs --era modern", modernSince)
 		s.replyError(r, jsonrpc2.CodeMethodNotFound, fmt.Sprintf(
 			"The client speaks MCP %[1]s. Until its server is up, superargs speaks %[2]s and older: send initialize. "+
 				"If the client or the server speaks only %[1]s, start superargs with --era modern.", modernSince, newestLegacy))

@@ -119,6 +119,7 @@ func TestWithoutAChildDiscoverSendsTheClientToLegacy(t *testing.T) {
 	reply := s.Ask(discover)
 	assert.Equal(t, -32601, reply.Code())
 	assert.Contains(t, reply.Text(), "--era modern")
+	s.AwaitLog("--era modern")
 	s.Ask(Initialize(0, "test", "{}"))
 	s.Send(Update(1, `{"db":"x"}`))
 	s.Updated("1")

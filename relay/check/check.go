@@ -46,11 +46,11 @@ func Run(out io.Writer, config relay.Config, flags []string, interrupt <-chan st
 func describeCommand(t *template.Template) []string {
 	variables, words := t.Words()
 	if words == nil {
-		text := ""
+		var text strings.Builder
 		for _, segment := range t.Show(nil) {
-			text += segment.Text
+			text.WriteString(segment.Text)
 		}
-		return []string{"needs a shell, and runs under sh -c:", text}
+		return []string{"needs a shell, and runs under sh -c:", text.String()}
 	}
 	lines := []string{"is plain, and runs as these words:"}
 	for _, variable := range variables {

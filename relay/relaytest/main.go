@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 )
@@ -54,11 +53,6 @@ func build() {
 	if out, err := exec.Command("go", append(args, "superargs")...).CombinedOutput(); err != nil {
 		log.Fatalf("building superargs: %v\n%s", err, out)
 	}
-}
-
-// Root returns the folder of go.mod.
-func Root() string {
-	return filepath.Dir(strings.TrimSpace(string(must(exec.Command("go", "env", "GOMOD").Output()))))
 }
 
 func must[T any](value T, err error) T {

@@ -63,7 +63,7 @@ type Listener struct {
 
 // Listen returns a Listener that is closed when the test ends.
 func Listen(t testing.TB) *Listener {
-	dir := must(os.MkdirTemp(binDir, "")) // t.TempDir is too long for a socket's name
+	dir := must(os.MkdirTemp(binDir, "")) //nolint:usetesting // t.TempDir is too long for a socket's name
 	l := &Listener{t, must(net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(dir, "s")}))}
 	t.Cleanup(func() { _ = l.socket.Close() })
 	return l
