@@ -1,0 +1,36 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+export const inInterop = (path) => join(import.meta.dirname, "..", path);
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "superargs-interop-")));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+/** Returns a new folder, which is removed at exit. */
+export function newFolder(name = "folder") {
+  const folder = join(mkdtempSync(join(scratch, "t")), name);
+  mkdirSync(folder);
+  return folder;
+}
+
+/** Says how a client is to start the built binary, with an empty home folder of its own. */
+export function superargs(...args) {
+  return {
+    command: inInterop("bin/superargs"),
+    args,
+    cwd: inInterop("."), // where npx finds the pinned servers
+    env: {
+      PATH: process.env.PATH,
+      HOME: newFolder("home"),
+      npm_config_offline: "true",
+      npm_config_update_notifier: "false",
+    },
+  };
+}
+
+/** Copies the traffic of both directions into the launch's home folder. */
+export function recorded(launch) {
+  const script = 'tee ~/from-client.jsonl | "$@" | tee ~/to-client.jsonl';
+  return { ...launch, command: "sh", args: ["-c", script, "sh", launch.command, ...launch.args] };
+}
