@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
+import { enter, linkIn, visit } from "./support/browser.js";
 import { typescript1 } from "./support/clients.js";
-import { superargs } from "./support/launch.js";
+import { recorded, superargs } from "./support/launch.js";
 import { startPostgres } from "./support/postgres.js";
 
 const postgres = await startPostgres();
@@ -45,4 +48,37 @@ test("server-postgres answers a query sent before an update from the old databas
 
   const [before, , after] = await Promise.all([database(), client.update({ databaseUrl: urlOf("depot") }), database()]);
   assert.deepEqual([before, after], ["shop", "depot"]);
+});
+
+const password = "p@ss/w#rd $&'";
+postgres.sql("postgres", `CREATE ROLE clerk LOGIN PASSWORD $quoted$${password}$quoted$ IN ROLE pg_read_all_data`);
+
+// Allows any escape in place of each character that is not a letter.
+const anySpelling = /p.{1,8}ss.{1,8}w.{1,8}rd/i;
+
+function filesUnder(folder) {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
+  return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+}
+
+test("a password typed into the page logs in, and is then in no message, log or file", async (t) => {
+  const url = `postgres://clerk:{{password|url}}@${postgres.address}/shop`;
+  const launch = recorded(superargs("--stdio", `npx -y @modelcontextprotocol/server-postgres ${url}`));
+  const client = await typescript1(t, launch);
+  const typeIn = async (text) => {
+    const page = await visit(t, linkIn(await client.text("update_args", { password: "<ask>" })));
+    assert.equal(await enter(page, "password", text), "Done");
+  };
+
+  // This server starts with any password, and logs in at the first query.
+  await typeIn(password + "?");
+  await assert.rejects(client.call("query", { sql }), /authentication failed/);
+  await typeIn(password);
+  assert.deepEqual(JSON.parse(await client.text("query", { sql: "SELECT current_user AS who, name FROM items WHERE id = 1" })), [{ who: "clerk", name: "kettle" }]);
+  await client.close();
+
+  assert.match(encodeURIComponent(password), anySpelling);
+  assert.match(readFileSync(join(launch.env.HOME, "to-client.jsonl"), "utf8"), /kettle/);
+  assert.doesNotMatch(client.stderr, anySpelling);
+  for (const file of filesUnder(launch.env.HOME)) assert.doesNotMatch(readFileSync(file, "utf8"), anySpelling, file);
 });

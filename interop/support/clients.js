@@ -37,7 +37,7 @@ class Session extends EventEmitter {
   }
 
   async next(event) {
-    const [data] = await once(this, event);
+    const [data] = await once(this, event, { signal: AbortSignal.timeout(120_000) }); // so that a hang fails one test
     return data;
   }
 
