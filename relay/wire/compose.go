@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -33,13 +34,7 @@ func Failure(id string, code int64, message string) string {
 }
 
 func compose(fields ...Field) string {
-	line := `{"jsonrpc":"2.0"`
-	for _, f := range fields {
-		if f.Raw != "" {
-			line += `,"` + f.Key + `":` + f.Raw
-		}
-	}
-	return line + "}"
+	return Value{Raw: `{"jsonrpc":"2.0"}`}.With(slices.DeleteFunc(fields, func(f Field) bool { return f.Raw == "" })...)
 }
 
 // Text returns a field that holds a string.

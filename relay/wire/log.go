@@ -14,14 +14,16 @@ const (
 
 // A Log is a stderr that can't stall the relay: what nobody reads is dropped, past 1 MiB.
 type Log struct {
-	out     *Outbox
-	dropped atomic.Int64
+	out       *Outbox
+	dropped   atomic.Int64
+	stalledAt atomic.Int64 // how much had been written when a wait last ran out
 }
 
 // NewLog writes to w.
 func NewLog(w io.Writer) *Log {
 	l := &Log{out: NewOutbox(func() {})}
 	l.out.Attach(w)
+	l.stalledAt.Store(-1)
 	return l
 }
 
@@ -30,10 +32,10 @@ func (l *Log) Printf(format string, args ...any) {
 	l.add(fmt.Appendf(nil, "superargs: "+format+"\n", args...))
 }
 
-// Write adds the child's text. A full log waits once for its reader, who may
-// only be slower than the child.
+// Write adds the child's text. It waits for a reader who is only slower than
+// the child, and does so early, to leave room for our own lines.
 func (l *Log) Write(text []byte) (int, error) {
-	if l.out.Size() > maxLogBacklog {
+	if l.out.Size() > maxLogBacklog/2 {
 		l.Flush()
 	}
 	l.add(text)
@@ -48,15 +50,14 @@ func (l *Log) add(text []byte) {
 	if dropped := l.dropped.Swap(0); dropped > 0 {
 		l.out.Put(fmt.Sprintf("\nsuperargs: dropped %d bytes of stderr that nobody read", dropped))
 	}
-	if len(text) > 0 {
-		l.out.putText(text)
-		l.out.FlushSoon()
-	}
+	l.out.putText(text)
+	l.out.FlushSoon()
 }
 
-// Flush waits a moment for the reader, unless it has already been given up on.
+// Flush waits a moment for the reader, unless it has taken nothing since the last wait ran out.
 func (l *Log) Flush() {
-	if l.dropped.Load() == 0 || l.out.Size() <= maxLogBacklog {
-		l.out.EmptiesWithin(logPatience)
+	l.add(nil) // tells of what was dropped, even if nothing follows
+	if written := l.out.written.Load(); written != l.stalledAt.Load() && !l.out.EmptiesWithin(logPatience) {
+		l.stalledAt.Store(written)
 	}
 }

@@ -40,61 +40,54 @@ func (v Value) Key() Key {
 	return Key{number: number}
 }
 
-// ParseStrict reads a line that must be valid in full. With an error it still
-// returns what it could read, which may include an id to answer to.
+// ParseStrict is Parse for a line that must also be UTF-8. A server's need not:
+// most clients take a stray byte in a result, and would miss the result more.
 func ParseStrict(line string) (Message, *jsonrpc2.Error) {
 	m, fault := Parse(line)
-	if err := CheckJSON(line); err != nil {
+	if err := checkEncoding(line); err != nil {
 		fault = &jsonrpc2.Error{Code: jsonrpc2.CodeParseError, Message: err.Error()}
 	}
 	return m, fault
 }
 
-// Parse reads the envelope of a line in one pass. Of the values within it checks
-// only that their quotes and brackets close.
+// Parse checks all of a line and reads its envelope, in one pass. With an error
+// it still returns what it could read, which may include an id to answer to.
 func Parse(line string) (m Message, fault *jsonrpc2.Error) {
 	m.Line = line
 	var version, method Value
-	end, separator, complete := 0, "{", true
-	if strings.HasPrefix(strings.TrimLeft(line, " \t\r"), "{") {
-		Value{Raw: line}.each(func(key, member gjson.Result) bool {
-			value := Value{member.Raw, member.Index}
-			// gjson skips whatever stands between members, and accepts a value that the line cuts short.
-			complete = isOnly(line[end:key.Index], separator) && isOnly(line[key.Index+len(key.Raw):value.At], ":") && value.end() < len(line)
-			if !complete {
-				return false
-			}
-			end, separator = value.end(), ","
-			switch key.Str {
-			case "jsonrpc":
-				version = value
-			case "id":
-				m.ID = value
-			case "method":
-				method = value
-			case "params":
-				m.Params = value
-			case "result":
-				m.Result = value
-			case "error":
-				m.Error = value
-			}
-			return true
-		})
+	note := func(key string, value Value) bool {
+		switch key {
+		case "jsonrpc":
+			version = value
+		case "id":
+			m.ID = value
+		case "method":
+			method, m.Method = value, value.Text()
+		case "params":
+			m.Params = value
+		case "result":
+			m.Result = value
+		case "error":
+			m.Error = value
+		}
+		return true
 	}
-	m.Method = method.Text()
-	hasID := m.ID.IsString() || m.ID.IsNumber()
-	problem := ""
+	s := scanner{text: line}
+	if err := s.all(note); err != nil {
+		salvage(line, m.ID.Raw != "", note)
+		return m, &jsonrpc2.Error{Code: jsonrpc2.CodeParseError, Message: err.Error()}
+	}
+	var problem string
 	switch {
-	case strings.HasPrefix(strings.TrimSpace(line), "["):
+	case line[s.space(0)] == '[':
 		problem = "batches are not supported; send one message on each line"
-	case !complete || end == 0 || !isOnly(line[end:], "}") || version.Text() != "2.0":
+	case version.Text() != "2.0":
 		problem = `a message is one object with "jsonrpc":"2.0"`
 	case method.Raw != "" && m.Method == "":
 		problem = `"method" must be a string that is not empty`
 	case method.Raw == "" && m.Result.Raw == "" && m.Error.Raw == "":
 		problem = `a message needs "method", "result" or "error"`
-	case method.Raw != "" && m.ID.Raw != "" && !hasID:
+	case method.Raw != "" && m.ID.Raw != "" && !m.ID.IsString() && !m.ID.IsNumber():
 		problem = `"id" must be a string or a number`
 	case m.Params.Exists() && !m.Params.IsObject() && !m.Params.IsArray():
 		problem = `"params" must be an object`
@@ -104,6 +97,14 @@ func Parse(line string) (m Message, fault *jsonrpc2.Error) {
 	return m, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: problem}
 }
 
-func isOnly(text, punctuation string) bool {
-	return text == punctuation || strings.Trim(text, " \t\r\n") == punctuation
+// salvage guesses at the members of a broken line, since an id may come after the
+// fault. One that reaches the end of the line may have been cut short.
+func salvage(line string, hasID bool, visit visitor) {
+	gjson.Result{Type: gjson.JSON, Raw: line}.ForEach(func(key, member gjson.Result) bool {
+		value := Value{Raw: member.Raw, At: member.Index}
+		if value.end() < len(line) && (key.Str != "id" || !hasID && CheckJSON(value.Raw) == nil) {
+			visit(key.Str, value)
+		}
+		return true
+	})
 }

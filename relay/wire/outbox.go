@@ -3,8 +3,8 @@ package wire
 import (
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
-	"unsafe"
 )
 
 // An Outbox is an ordered queue of bytes for one stream. Adding does no I/O, so
@@ -13,6 +13,7 @@ import (
 type Outbox struct {
 	onError func()
 	writing sync.Mutex // held by whoever writes
+	written atomic.Int64
 
 	mu         sync.Mutex // guards the rest
 	to         io.Writer
@@ -44,7 +45,7 @@ func (o *Outbox) Put(line string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(line) > bufferSize && !o.failed {
-		o.chunks = append(o.chunks, chunk{unsafe.Slice(unsafe.StringData(line), len(line)), true})
+		o.chunks = append(o.chunks, chunk{bytesOf(line), true})
 		o.size += len(line)
 	} else {
 		o.copyIn(line)
@@ -55,11 +56,11 @@ func (o *Outbox) Put(line string) {
 func (o *Outbox) putText(text []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.copyIn(unsafe.String(unsafe.SliceData(text), len(text)))
+	o.copyIn(stringOf(text))
 }
 
 func (o *Outbox) copyIn(text string) {
-	if o.failed {
+	if o.failed || text == "" {
 		return
 	}
 	last := len(o.chunks) - 1
@@ -131,6 +132,7 @@ func (o *Outbox) write(write func(io.Writer, []byte) (int, error)) {
 		o.chunks[0].borrowed = true
 		o.mu.Unlock()
 		n, err := write(to, next.data)
+		o.written.Add(int64(n))
 		o.mu.Lock()
 		o.size -= n
 		switch {

@@ -6,12 +6,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"time"
-	"unsafe"
 )
 
 // MaxLine is the size limit of a message.
@@ -64,8 +62,7 @@ func (r *Reader) Next() (string, error) {
 			raw, err = r.readLong(raw)
 		}
 		r.ended = err != nil
-		line := unsafe.String(unsafe.SliceData(raw), len(raw))
-		line = strings.TrimPrefix(strings.TrimRight(line, "\r\n"), "\uFEFF")
+		line := strings.TrimPrefix(strings.TrimRight(stringOf(raw), "\r\n"), "\uFEFF")
 		if errors.Is(err, ErrTooLong) || len(line) > MaxLine {
 			return line, ErrTooLong
 		}
@@ -135,7 +132,6 @@ func (r *Reader) releaseLater() {
 	}
 	r.release = time.AfterFunc(quiet, func() {
 		r.spare.Store(nil)
-		runtime.GC() // pooled decoders let go of a line only in the second cycle
 		debug.FreeOSMemory()
 	})
 }

@@ -87,11 +87,12 @@ func (v Value) Without(drop func(Value) bool) string {
 			edits = append(edits, Edit{previousEnd, item.At, ""}) // the comma after a dropped first item
 			previousEnd = -1
 		}
-		if !drop(item) {
+		switch {
+		case !drop(item):
 			kept = true
-		} else if previousEnd >= 0 {
+		case previousEnd >= 0:
 			edits = append(edits, Edit{previousEnd, item.end(), ""})
-		} else {
+		default:
 			edits = append(edits, item.Replace(""))
 		}
 		previousEnd = item.end()

@@ -3,14 +3,13 @@ package wire
 import (
 	"iter"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // A Value is a piece of JSON within a line. The zero Value is one that is missing.
 type Value struct {
-	Raw string
-	At  int // offset of Raw in the line
+	Raw  string
+	At   int // offset of Raw in the line
+	ends ends
 }
 
 // Exists reports whether the value is there and not null.
@@ -38,14 +37,14 @@ func (v Value) Text() string {
 	if !v.IsString() {
 		return ""
 	}
-	return gjson.Parse(v.Raw).Str
+	return unquote(v.Raw)
 }
 
 // Members yields an object's members in order, and nothing for anything else.
 func (v Value) Members() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		if v.IsObject() {
-			v.each(func(key, value gjson.Result) bool { return yield(key.Str, Value{value.Raw, value.Index}) })
+			v.each('}', yield)
 		}
 	}
 }
@@ -54,17 +53,17 @@ func (v Value) Members() iter.Seq2[string, Value] {
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		if v.IsArray() {
-			v.each(func(_, item gjson.Result) bool { return yield(Value{item.Raw, item.Index}) })
+			v.each(']', func(_ string, item Value) bool { return yield(item) })
 		}
 	}
 }
 
-func (v Value) each(visit func(key, value gjson.Result) bool) {
-	gjson.Result{Type: gjson.JSON, Raw: v.Raw, Index: v.At}.ForEach(visit)
+func (v Value) each(closing byte, visit visitor) {
+	s := scanner{text: v.Raw, base: v.At, ends: v.ends, again: true}
+	s.container(0, closing, 1, visit)
 }
 
-// Get follows a path of keys. Of duplicates it takes the last, as JavaScript
-// does and gjson's own Get does not.
+// Get follows a path of keys. Of duplicates it takes the last, as JavaScript does.
 func (v Value) Get(path ...string) Value {
 	for _, wanted := range path {
 		var found Value
@@ -79,6 +78,6 @@ func (v Value) Get(path ...string) Value {
 }
 
 // In returns the same value within line, a copy of its own line.
-func (v Value) In(line string) Value { return Value{line[v.At:v.end()], v.At} }
+func (v Value) In(line string) Value { return Value{line[v.At:v.end()], v.At, v.ends} }
 
 func (v Value) end() int { return v.At + len(v.Raw) }

@@ -1,0 +1,108 @@
+package wire
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/sourcegraph/jsonrpc2"
+	"github.com/stretchr/testify/require"
+)
+
+var seeds = []string{
+	`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"a","arguments":{"b":[1,-0.5e+3,true,null,"~"]}}}`,
+	` { "result" : { "tools" : [ { "name" : "~" } , [ ] , { } ] , "a":1, "a" : "~" } , "jsonrpc" : "2.0" , "id" : "\u0061" } `,
+	`{"jsonrpc":"2.0","id":null,"error":{"code":-1,"message":"^\"\\\/\b\f\n\r\t\ud83d\ude42\ud800é^"}}`,
+	`{"jsonrpc":"2.0","\u006dethod":"a","params":[false,"^~^"],"method":"b"}`,
+	`{"params":{"a":"\x",},"id":2}`, `[1, 2 ,3]`, `{"a":null}`, `[]`, `{ }`, `"\u12`, "01",
+}
+
+// stretch lets a short input reach the code for long members and long runs of escapes.
+func stretch(text string) string {
+	text = strings.Replace(text, "~", strings.Repeat("x", longMember-5), 3)
+	return strings.Replace(text, "^", strings.Repeat(`\n\u00e9a`, 56), 3)
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		line = stretch(line)
+		m, fault := Parse(line)
+		valid := json.Valid([]byte(line))
+		require.Equal(t, valid, fault == nil || fault.Code != jsonrpc2.CodeParseError)
+		require.Equal(t, valid && utf8.ValidString(line), CheckJSON(line) == nil)
+		require.Equal(t, m, m.Clone())
+		require.True(t, m.ID.Raw == "" || json.Valid([]byte(m.ID.Raw)), "an id to answer to")
+
+		var members map[string]json.RawMessage
+		if json.Unmarshal([]byte(line), &members) != nil {
+			require.NotNil(t, fault)
+			return
+		}
+		require.Equal(t, isMessage(members), fault == nil)
+		for key, value := range map[string]Value{"id": m.ID, "params": m.Params, "result": m.Result, "error": m.Error} {
+			require.Equal(t, string(members[key]), value.Raw)
+			if utf8.ValidString(line) {
+				requireSameContent(t, line, value, 5)
+			}
+		}
+	})
+}
+
+func isMessage(members map[string]json.RawMessage) bool {
+	var version, method string
+	_, _ = json.Unmarshal(members["jsonrpc"], &version), json.Unmarshal(members["method"], &method)
+	absentOrStarts := func(key, firsts string) bool {
+		return members[key] == nil || strings.IndexByte(firsts, members[key][0]) >= 0
+	}
+	isRequest := method != "" && absentOrStarts("id", `"-0123456789`)
+	isReply := members["method"] == nil && (members["result"] != nil || members["error"] != nil)
+	return version == "2.0" && (isRequest || isReply) && absentOrStarts("params", "{[n")
+}
+
+func requireSameContent(t *testing.T, line string, v Value, depth int) {
+	require.Equal(t, line[v.At:v.end()], v.Raw)
+	var text string
+	var items []json.RawMessage
+	var members map[string]json.RawMessage
+	switch {
+	case depth == 0:
+	case json.Unmarshal([]byte(v.Raw), &text) == nil:
+		require.Equal(t, text, v.Text())
+	case json.Unmarshal([]byte(v.Raw), &items) == nil:
+		ours := slices.Collect(v.Items())
+		require.Len(t, ours, len(items))
+		for i, item := range ours {
+			require.Equal(t, string(items[i]), item.Raw)
+			requireSameContent(t, line, item, depth-1)
+		}
+	case json.Unmarshal([]byte(v.Raw), &members) == nil:
+		require.Len(t, maps.Collect(v.Members()), len(members))
+		for key, raw := range members {
+			require.Equal(t, string(raw), v.Get(key).Raw)
+			requireSameContent(t, line, v.Get(key), depth-1)
+		}
+	}
+}
+
+// Strings are scanned by words and blocks, so each byte is tried at each offset, in each state.
+func TestEveryByteAtEveryPlaceOfAString(t *testing.T) {
+	for _, opening := range []string{"", `\`, `\n`, `\u`, `\u0`, `\u0a`, `\u0aF`, "é"} {
+		for offset := range 40 {
+			for _, tail := range []string{`"`, `000 and more than one word of plain text"`} {
+				text := []byte(`"` + strings.Repeat("x", offset) + opening + "?" + tail)
+				for c := range 256 {
+					text[len(text)-len(tail)-1] = byte(c)
+					if s := (scanner{text: string(text)}); json.Valid(text) != (s.all(nil) == nil) {
+						require.Failf(t, "encoding/json disagrees", "%q: %v", text, s.fault)
+					}
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package wire
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+	"unsafe"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Most of a large message is strings. Plain text is passed eight bytes at a time.
+// Where escapes are, a table takes each byte without a branch to mispredict.
+
+// The states within a string. Each is also a bit offset into an entry of transitions.
+const (
+	inText uint64 = stateBits * iota
+	inEscape
+	needs4Digits
+	needs3Digits
+	needs2Digits
+	needs1Digit
+	closed
+	badEscape
+	badCharacter
+
+	stateBits = 6
+	stateMask = 1<<stateBits - 1
+)
+
+// transitions has, for each byte, the state that follows it from every state.
+var transitions = func() (table [256]uint64) {
+	for c := range table {
+		for state := inText; state <= badCharacter; state += stateBits {
+			table[c] |= transition(state, byte(c)) << state
+		}
+	}
+	return table
+}()
+
+func transition(state uint64, c byte) uint64 {
+	switch {
+	case state >= closed:
+		return state
+	case state == inText && c == '"':
+		return closed
+	case state == inText && c == '\\':
+		return inEscape
+	case state == inText && c < ' ':
+		return badCharacter
+	case state == inText, state == inEscape && strings.IndexByte(`"\/bfnrt`, c) >= 0:
+		return inText
+	case state == inEscape && c == 'u':
+		return needs4Digits
+	case state == inEscape || strings.IndexByte("0123456789abcdefABCDEF", c) < 0:
+		return badEscape
+	case state == needs1Digit:
+		return inText
+	}
+	return state + stateBits
+}
+
+func (s *scanner) string(at int) int {
+	text := bytesOf(s.text)
+	for at++; ; {
+		if at = skipPlain(text, at); at < len(text) && text[at] == '"' {
+			return at + 1
+		}
+		var state uint64
+		switch at, state = followEscapes(text, at); {
+		case state == closed:
+			return at + 1
+		case state == badEscape:
+			return s.fail(at, `a bad escape (a backslash is written \\)`)
+		case state == badCharacter || at == len(text):
+			return s.unexpected(at)
+		}
+	}
+}
+
+// skipPlain stops at a quote, a backslash or a control character, or near the end.
+func skipPlain(text []byte, at int) int {
+	const ones = 0x0101010101010101
+	for ; at+8 <= len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at : at+8])
+		// Subtracting sets the top bit of the first byte that is too small. With
+		// bit 1 flipped, a quote is the next byte after the control characters.
+		if found := (((word ^ (2 * ones)) - 0x21*ones) | ((word ^ ('\\' * ones)) - ones)) &^ word & (0x80 * ones); found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	return at
+}
+
+// followEscapes goes on for a stretch, as more are likely, and stops early at the string's end or a fault.
+func followEscapes(text []byte, at int) (end int, state uint64) {
+	const stretch = 512
+	for stop := min(at+stretch, len(text)-8); at < stop; at += 8 {
+		c := text[at : at+8]
+		next := step(step(step(step(step(step(step(step(state, c[0]), c[1]), c[2]), c[3]), c[4]), c[5]), c[6]), c[7]) & stateMask
+		if next >= closed {
+			break
+		}
+		state = next
+	}
+	for ; at < len(text); at++ {
+		if state = step(state, text[at]) & stateMask; state >= closed {
+			break
+		} else if state == inText {
+			return at + 1, state
+		}
+	}
+	return at, state
+}
+
+// step leaves other states in the upper bits, which the next step's shift ignores for free.
+func step(state uint64, c byte) uint64 { return transitions[c] >> (state & stateMask) }
+
+// unquote returns the content of a string, in the same memory unless it has escapes.
+func unquote(quoted string) string {
+	if len(quoted) < 2 {
+		return ""
+	}
+	if !strings.Contains(quoted, `\`) {
+		return quoted[1 : len(quoted)-1]
+	}
+	text, _ := jsontext.AppendUnquote(nil, quoted) // a lone surrogate becomes U+FFFD
+	return stringOf(text)
+}
+
+// bytesOf and stringOf don't copy. Nothing may write to the bytes while the string is in use.
+func bytesOf(text string) []byte  { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+func stringOf(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
