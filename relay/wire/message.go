@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -74,6 +75,9 @@ func Parse(line string) (m Message, fault *jsonrpc2.Error) {
 	}
 	s := scanner{text: line}
 	if err := s.all(note); err != nil {
+		if first := s.peek(s.space(0)); first != '{' && first != '[' {
+			err = errors.New("the line is not JSON; a message starts with {")
+		}
 		salvage(line, m.ID.Raw != "", note)
 		return m, &jsonrpc2.Error{Code: jsonrpc2.CodeParseError, Message: err.Error()}
 	}

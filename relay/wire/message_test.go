@@ -27,7 +27,7 @@ func TestOfDuplicateKeysTheLastCounts(t *testing.T) {
 
 func TestValidJSONThatIsNoMessage(t *testing.T) {
 	for line, cause := range map[string]string{
-		` [{"jsonrpc":"2.0","id":1,"method":"ping"}]`: "batches",
+		`[{"jsonrpc":"2.0","id":1,"method":"ping"}]`: "batches",
 		`42`:                            "one object",
 		`{}`:                            "one object",
 		`{"jsonrpc":2.0,"method":"a"}`:  "one object",
@@ -56,6 +56,8 @@ func TestBrokenLinesGiveTheirCauseAndID(t *testing.T) {
 		{`{"jsonrpc":"2.0","result":{},"id":12ab}`, "an unexpected character", ""},
 		{`{"jsonrpc":"2.0","id":1,"result":{}}{"jsonrpc":"2.0","id":2,"result":{}}`, "more text", "1"},
 		{`[dotenv] loaded {"id":3}`, "an unexpected character", ""},
+		{"{\"id\":1}\r{\"id\":2}", "a bare CR", "1"},
+		{"# comment", "starts with {", ""},
 		{`{`, "pretty-printed", ""},
 		{strings.Repeat("[", 3_000_000), "nesting deeper", ""},
 		{`{"params":` + strings.Repeat("[", maxDepth) + strings.Repeat("]", maxDepth) + `,"id":4}`, "nesting deeper", "4"},

@@ -50,8 +50,11 @@ func checkEncoding(text string) error {
 
 // all scans the whole text, and shows what its outermost value holds to visit, if that is not nil.
 func (s *scanner) all(visit visitor) error {
-	if end := s.space(s.value(s.space(0), 0, visit)); end < len(s.text) {
-		s.fail(end, "more text after the end of the value")
+	end := s.value(s.space(0), 0, visit)
+	if next := s.space(end); next < len(s.text) && s.text[end] == '\r' {
+		s.fail(end, "more text after a bare CR (a line ends in LF or CRLF)")
+	} else if next < len(s.text) {
+		s.fail(next, "more text after the end of the value")
 	}
 	return s.fault
 }
