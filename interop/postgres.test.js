@@ -61,24 +61,28 @@ function filesUnder(folder) {
   return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
 }
 
-test("a password typed into the page logs in, and is then in no message, log or file", async (t) => {
-  const url = `postgres://clerk:{{password|url}}@${postgres.address}/shop`;
-  const launch = recorded(superargs("--stdio", `npx -y @modelcontextprotocol/server-postgres ${url}`));
-  const client = await typescript1(t, launch);
-  const typeIn = async (text) => {
-    const page = await visit(t, linkIn(await client.text("update_args", { password: "<ask>" })));
-    assert.equal(await enter(page, "password", text), "Done");
-  };
+for (const [place, url] of [
+  ["a URL's password", `postgres://clerk:{{password|url}}@${postgres.address}/shop`],
+  ["a URL's parameter", `postgres://clerk@${postgres.address}/shop?password={{password|url}}`], // which npm's log would not mask
+]) {
+  test(`a password typed into the page logs in as ${place}, and is then in no message, log or file`, async (t) => {
+    const launch = recorded(superargs("--stdio", `npx -y @modelcontextprotocol/server-postgres '${url}'`));
+    const client = await typescript1(t, launch);
+    const typeIn = async (text) => {
+      const page = await visit(t, linkIn(await client.text("update_args", { password: "<ask>" })));
+      assert.equal(await enter(page, "password", text), "Done");
+    };
 
-  // This server starts with any password, and logs in at the first query.
-  await typeIn(password + "?");
-  await assert.rejects(client.call("query", { sql }), /authentication failed/);
-  await typeIn(password);
-  assert.deepEqual(JSON.parse(await client.text("query", { sql: "SELECT current_user AS who, name FROM items WHERE id = 1" })), [{ who: "clerk", name: "kettle" }]);
-  await client.close();
+    // This server starts with any password, and logs in at the first query.
+    await typeIn(password + "?");
+    await assert.rejects(client.call("query", { sql }), /authentication failed/);
+    await typeIn(password);
+    assert.deepEqual(JSON.parse(await client.text("query", { sql: "SELECT current_user AS who, name FROM items WHERE id = 1" })), [{ who: "clerk", name: "kettle" }]);
+    await client.close();
 
-  assert.match(encodeURIComponent(password), anySpelling);
-  assert.match(readFileSync(join(launch.env.HOME, "to-client.jsonl"), "utf8"), /kettle/);
-  assert.doesNotMatch(client.stderr, anySpelling);
-  for (const file of filesUnder(launch.env.HOME)) assert.doesNotMatch(readFileSync(file, "utf8"), anySpelling, file);
-});
+    assert.match(encodeURIComponent(password), anySpelling);
+    assert.match(readFileSync(join(launch.env.HOME, "to-client.jsonl"), "utf8"), /kettle/);
+    assert.doesNotMatch(client.stderr, anySpelling);
+    for (const file of filesUnder(launch.env.HOME)) assert.doesNotMatch(readFileSync(file, "utf8"), anySpelling, file);
+  });
+}
