@@ -1,8 +1,6 @@
 package template
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +22,7 @@ func (t *Template) Show(values Values) []Segment {
 	rest := t.source
 	for _, s := range t.slots {
 		var own string
-		own, rest, _ = strings.Cut(rest, string(firstMarker+rune(s.index)))
+		own, rest, _ = strings.Cut(rest, s.marker())
 		segment := Segment{Text: s.text, Name: s.arg.Name}
 		if _, given := values[s.arg.Name]; given {
 			items, _ := values.items(s.arg)
@@ -43,10 +41,7 @@ func (t *Template) Show(values Values) []Segment {
 
 // unmark puts the placeholders back as they were typed.
 func (t *Template) unmark(text string) string {
-	for _, s := range t.slotsIn(text) {
-		text = strings.Replace(text, string(firstMarker+rune(s.index)), s.text, 1)
-	}
-	return text
+	return t.replaceMarkers(text, func(s *slot) string { return s.text })
 }
 
 // Words returns the variables and the words of a command that runs without a
@@ -80,7 +75,7 @@ func (t *Template) ShellProgram() string {
 		}
 		switch {
 		case name == "cd" || name == "export":
-		case name != "" && onlyOf(name, "_.-") && !slices.Contains(shellOnly, name) && !strings.Contains(t.source, "()"):
+		case name != "" && !isOption(name) && onlyOf(name, "_.-") && !slices.Contains(shellOnly, name) && !strings.Contains(t.source, "()"):
 			return name
 		default:
 			return ""
@@ -91,10 +86,7 @@ func (t *Template) ShellProgram() string {
 
 // ShowsInProcessList reports whether the value is part of some process's arguments.
 func (a *Arg) ShowsInProcessList() bool {
-	return slices.ContainsFunc(a.slots, func(s *slot) bool {
-		isVariable := s.single && s.variable != ""
-		return !isVariable || s.limit != "" && !s.helper
-	})
+	return slices.ContainsFunc(a.slots, func(s *slot) bool { return s.shows })
 }
 
 // Limit says where the argument stands, if only harmless characters are accepted there.
@@ -105,30 +97,4 @@ func (a *Arg) Limit() string {
 		}
 	}
 	return ""
-}
-
-// Anchored returns superargs arguments for this command that mean, in any
-// folder, what the command means in dir.
-func (t *Template) Anchored(dir string) []string {
-	variables, words := t.Words()
-	if words == nil {
-		return []string{"--stdio", "cd " + quoteIfNeeded(dir) + " || exit; " + t.unmark(t.source)}
-	}
-	args := slices.Concat([]string{"--"}, variables, words)
-	for i, word := range args {
-		start := strings.Index(word, "=") + 1
-		path := word[start:]
-		_, err := os.Stat(filepath.Join(dir, path))
-		// A bare word such as `run` is no path, even if a folder has that name.
-		exists := err == nil && strings.ContainsAny(path, `./\`) && !filepath.IsAbs(path)
-		if slashed := filepath.ToSlash(path); exists || strings.HasPrefix(slashed, "./") || strings.HasPrefix(slashed, "../") {
-			fixed, placeholders := path, ""
-			if at := strings.Index(path, "{{"); at >= 0 {
-				at = strings.LastIndexAny(path[:at], `/\`)
-				fixed, placeholders = path[:max(at, 0)], path[max(at, 0):]
-			}
-			args[i] = word[:start] + filepath.Join(dir, fixed) + placeholders
-		}
-	}
-	return args
 }

@@ -13,18 +13,18 @@ import (
 // Private-use runes that stand for things while a command is analysed.
 const (
 	firstMarker  = 0xF0000  // plus the index of a slot
-	firstHole    = 0x100000 // plus the index of a shell expansion
+	firstHole    = 0x100000 // and up: a shell expansion, whose text only the shell will know
 	firstControl = 0x10FF00
 
-	repeatStart   = "\U0010FF00" // the word up to repeatEnd appears once for each item
-	repeatEnd     = "\U0010FF01"
-	importHelpers = "\U0010FF02" // a script copies the helper variables and unsets them
-	exportHelpers = "\U0010FF03" // a script hands them to a nested shell
-	backslash     = "\U0010FF04" // a backslash that escapes nothing
+	repeatStart = '\U0010FF00' // the text up to repeatEnd appears once for each item
+	repeatEnd   = '\U0010FF01'
+	backslash   = "\U0010FF02" // a backslash that escapes nothing
 )
 
 func isMarker(r rune) bool { return r >= firstMarker && r < firstHole }
-func isHole(r rune) bool   { return r >= firstHole && r < firstControl }
+
+// isUnknown reports whether r stands for text that is not known yet.
+func isUnknown(r rune) bool { return r >= firstMarker }
 
 const (
 	filterSyntax  = `(?:\|\s*(url|json)\s*)?`
@@ -35,12 +35,14 @@ var (
 	// What follows the name. A filter may stand on either side of the default.
 	placeholderTail = regexp.MustCompile(`^(\.\.\.)?\s*` + filterSyntax + defaultSyntax + filterSyntax + `\}\}`)
 	// What follows the first word of a Go template action, as in {{json .}}.
-	goTemplateTail = regexp.MustCompile(`^\s+(?:[^{}|:]*\s)?[.$"(][^{}]*\}\}`)
+	goTemplateTail = regexp.MustCompile(`^\s+(?:[^{}|:]*\s)?(?:(?:[$"(]|\.[^.{}])[^{}]*|\.)\}\}`)
+	// The actions that are one word.
+	goTemplateWord = regexp.MustCompile(`^\{\{\s*(?:end|else)\s*-?\}\}`)
 )
 
 // mark replaces each placeholder in text with the marker of a new slot.
 func (t *Template) mark(text string) (string, error) {
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r >= firstMarker }) {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, isUnknown) {
 		return "", errors.New("the command holds bytes that are not UTF-8, or a private-use character past U+EFFFF")
 	}
 	var marked strings.Builder
@@ -69,7 +71,7 @@ func (t *Template) mark(text string) (string, error) {
 // returns its length. That is 0 where the braces are plain text.
 func (t *Template) readPlaceholder(text string) (int, error) {
 	name, tail := cutName(strings.TrimLeftFunc(text[2:], unicode.IsSpace))
-	if name == "" || name == "end" || name == "else" || goTemplateTail.MatchString(tail) {
+	if name == "" || goTemplateWord.MatchString(text) || goTemplateTail.MatchString(tail) {
 		return 0, nil
 	}
 	match := placeholderTail.FindStringSubmatch(tail)
@@ -86,9 +88,11 @@ func (t *Template) readPlaceholder(text string) (int, error) {
 	arg := t.Arg(name)
 	if arg == nil {
 		arg = &Arg{Name: name, List: list}
-		t.Args = append(t.Args, arg)
+		t.Args, t.byName[name] = append(t.Args, arg), arg
 	}
 	switch {
+	case len(t.slots) == firstHole-firstMarker:
+		return 0, fmt.Errorf("the command has more than %d placeholders", len(t.slots))
 	case arg.List != list:
 		return 0, fmt.Errorf("{{%s}} is a list in one place and a single value in another", name)
 	case hasDefault && arg.HasDefault && arg.Default != fallback:

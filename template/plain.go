@@ -13,11 +13,12 @@ import (
 // safePunctuation means nothing to a shell, and neither do letters and digits.
 const safePunctuation = "_@%+=:,./-"
 
-var errNeedsShell = errors.New("needs a POSIX shell, which Windows lacks; use a plain command, or name a shell yourself, as in `-- cmd /c …`")
+var errNeedsShell = errors.New("needs a POSIX shell, which Windows lacks; put plain text in single quotes, or name a shell yourself, as in `-- cmd /c …`")
 
 // shellOnly are the keywords and builtins that have no program of their own.
-var shellOnly = strings.Fields(`. : alias case cd command declare do done elif else esac eval exec exit export fi for
-	hash if let read readonly set source then time trap type ulimit umask unset until wait while`)
+var shellOnly = strings.Fields(`. : alias builtin case cd command declare do done elif else esac eval exec exit export
+	fi for hash if let local pushd read readonly set shift shopt source then time trap type typeset ulimit umask unset
+	until wait while`)
 
 // splitPlain splits a command that means the same with and without a shell.
 // Any other gives errNeedsShell.
@@ -48,13 +49,15 @@ func checkPlain(text string) error {
 		unquoted, specialInQuotes = unquoted+`\{}`, "$`"
 	}
 	quote, previous := rune(0), ' '
-	for _, r := range text {
+	for i, r := range text {
 		switch {
+		case r == '"' && previous == '\\' && quote != '\'' && i+1 < len(text) && text[i+1] != ' ': // not "C:\dir\"
+			return fmt.Errorf(`the command's \" %w`, errNeedsShell)
 		case r == quote:
 			quote = 0
 		case quote == 0 && (r == '"' || r == '\''):
 			quote = r
-		case quote == 0 && r == '~' && previous != ' ' && previous != '=' && previous != ':': // as in PROGRA~1
+		case quote == 0 && r == '~' && !strings.ContainsRune(" \t=:", previous): // as in PROGRA~1
 		case quote == 0 && r < utf8.RuneSelf && !onlyOf(string(r), unquoted),
 			quote == '"' && strings.ContainsRune(specialInQuotes, r):
 			return fmt.Errorf("the command's %q %w", r, errNeedsShell)

@@ -1,58 +1,51 @@
 package template
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// helperName is the shell variable of a slot, less the suffix that its marker becomes.
-const helperName = "_superargs_"
-
-type quoting int
-
-const (
-	unquoted quoting = iota
-	singleQuoted
-	doubleQuoted
-)
-
-// word rewrites the markers of one shell word. prefix is the NAME= before it, if any.
-func (s *script) word(word *syntax.Word, prefix string, r role) {
-	text := prefix + unquote(word.Parts, false, new([]syntax.Node))
+// word rewrites the markers of one shell word.
+func (s *script) word(word *syntax.Word, r role) {
+	r.limit = cmp.Or(r.limit, s.limit)
+	text := unquote(word.Parts)
 	s.fail(s.place(text, r))
-	repeats := slices.ContainsFunc(s.slotsIn(text), func(s *slot) bool { return s.arg.List || s.vanishes() })
+	repeats := slices.ContainsFunc(s.slotsIn(text), (*slot).repeats)
 	if repeats {
-		s.insert(word.Pos(), repeatStart)
+		s.insert(word.Pos(), string(repeatStart))
 	}
-	s.parts(word.Parts, unquoted, prefix, r)
+	s.parts(word.Parts, "", r)
 	if repeats {
-		s.insert(word.End(), repeatEnd)
+		s.insert(word.End(), string(repeatEnd))
 	}
 }
 
-func (s *script) parts(parts []syntax.WordPart, q quoting, prefix string, r role) {
+// parts rewrites the parts of a word, which stand in the given quotes.
+func (s *script) parts(parts []syntax.WordPart, quotes string, r role) {
 	for _, part := range parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
-			s.quoteMarkers(p, q)
+			s.quoteMarkers(p, quotes)
 		case *syntax.DblQuoted:
-			s.parts(p.Parts, doubleQuoted, prefix, r)
+			s.parts(p.Parts, `"`, r)
 		case *syntax.SglQuoted:
 			if p.Dollar {
 				s.writeIn(p.Value, "a $'…' string")
 			} else {
-				s.quoteMarkers(p, singleQuoted)
+				s.quoteMarkers(p, "'")
 			}
 		case *syntax.ParamExp:
 			if fallback := plainFallback(p); fallback != nil && !strings.ContainsAny(s.source(fallback), `'\`) {
 				r.single = true
-				s.word(fallback, prefix, r)
+				s.word(fallback, r)
 			}
 		default:
-			s.walk(part, r.limit)
+			s.walk(part)
 		}
+		r.prefix = unquote([]syntax.WordPart{part})
 	}
 }
 
@@ -65,32 +58,30 @@ func plainFallback(p *syntax.ParamExp) *syntax.Word {
 }
 
 // quoteMarkers gives each marker in node double quotes of its own.
-func (s *script) quoteMarkers(node syntax.Node, q quoting) {
+func (s *script) quoteMarkers(node syntax.Node, quotes string) {
 	for offset, r := range s.source(node) {
 		if !isMarker(r) {
 			continue
 		}
-		slot, marker := s.slots[r-firstMarker], string(r)
+		slot, text := s.slots[r-firstMarker], string(r)
 		start := int(node.Pos().Offset()) + offset
-		end := start + len(marker)
-		if slot.helper = slot.limit == ""; slot.helper {
-			marker = "${" + helperName + marker + "}"
+		end := start + len(text)
+		if slot.helper = s.limit == ""; slot.helper {
+			text = "${" + privateVariable + text + "}"
 		}
 		// A backslash or dollar sign was plain text before the marker, and would not be before a quote.
-		before, stray := s.text[:start], ""
-		if q != singleQuoted && endsInEscape(before) {
-			start--
-			if q == doubleQuoted {
+		stray := ""
+		switch before := s.text[:start]; {
+		case quotes == "'":
+		case endsInEscape(before):
+			if start--; quotes != "" {
 				stray = `'\'`
 			}
-		} else if q != singleQuoted && endsInLoneDollar(before) {
-			start--
-			stray = `'$'`
+		case endsInLoneDollar(before):
+			start, stray = start-1, `'$'`
 		}
-		outer := [...]string{unquoted: "", singleQuoted: `'`, doubleQuoted: `"`}[q]
-		text := outer + stray + `"` + marker + `"` + outer
-		if q == doubleQuoted && stray == "" && slot.helper {
-			text = marker
+		if quotes != `"` || stray != "" || !slot.helper {
+			text = quotes + stray + `"` + text + `"` + quotes
 		}
 		s.edits = append(s.edits, edit{start, end, text})
 	}
@@ -110,30 +101,33 @@ func endsInLoneDollar(text string) bool {
 	return dollars%2 == 1
 }
 
-func (s *script) unquoteAll(words []*syntax.Word) []string {
+func unquoteAll(words []*syntax.Word) []string {
 	texts := make([]string, len(words))
 	for i, word := range words {
-		texts[i] = unquote(word.Parts, false, new([]syntax.Node))
+		texts[i] = unquote(word.Parts)
 	}
 	return texts
 }
 
-// unquote removes the quotes of a word. Each expansion, whose text only the
-// shell will know, is added to holes and becomes that hole's rune.
-func unquote(parts []syntax.WordPart, inDoubleQuotes bool, holes *[]syntax.Node) string {
+// unquote removes the quotes of a word. Each expansion becomes a hole.
+func unquote(parts []syntax.WordPart) string {
+	return unquoteWith(parts, "", func(syntax.WordPart, string) string { return string(rune(firstHole)) })
+}
+
+func unquoteWith(parts []syntax.WordPart, quotes string, hole func(part syntax.WordPart, quotes string) string) string {
 	var text strings.Builder
 	for _, part := range parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
 			for i := 0; i < len(p.Value); i++ {
-				if p.Value[i] == '\\' && i+1 < len(p.Value) && (!inDoubleQuotes || strings.IndexByte("$`\"\\", p.Value[i+1]) >= 0) {
+				if p.Value[i] == '\\' && i+1 < len(p.Value) && (quotes == "" || strings.IndexByte("$`\"\\", p.Value[i+1]) >= 0) {
 					i++
 				}
 				text.WriteByte(p.Value[i])
 			}
 			continue
 		case *syntax.DblQuoted:
-			text.WriteString(unquote(p.Parts, true, holes))
+			text.WriteString(unquoteWith(p.Parts, `"`, hole))
 			continue
 		case *syntax.SglQuoted:
 			if !p.Dollar {
@@ -141,8 +135,7 @@ func unquote(parts []syntax.WordPart, inDoubleQuotes bool, holes *[]syntax.Node)
 				continue
 			}
 		}
-		text.WriteRune(firstHole + rune(len(*holes)))
-		*holes = append(*holes, part)
+		text.WriteString(hole(part, quotes))
 	}
 	return text.String()
 }

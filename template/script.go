@@ -2,18 +2,36 @@ package template
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// A slot's variables are these names plus what its marker becomes. The private
+// one is short since it may be repeated for each item of a list, and Linux
+// takes no script over 128 KiB.
+const (
+	helperVariable  = "SUPERARGS_"
+	privateVariable = "_sa"
+)
+
+// importHelpers starts a script. It keeps a private copy of each helper variable
+// and unsets it, so that the server doesn't inherit it. eval sees only names.
+const importHelpers = `for _sa in %s; do eval _sa"$_sa"'=$SUPERARGS_'"$_sa; unset SUPERARGS_$_sa"; done; `
+
+// A value written in after one of these would join a variable's name or an escape.
+var joinsExpansion = regexp.MustCompile(`(?:\$\w*|\\[xuU]?[[:xdigit:]]*)[\x{F0000}-\x{FFFFF}]`)
+
 // A script is shell text being rewritten, so that each marker expands to its
 // value as data, whatever quotes it stands in.
 type script struct {
 	*Template
 	text  string
+	limit string // if set, helper variables can't reach the shell, and values are written in
 	edits []edit
 	err   error
 }
@@ -23,28 +41,33 @@ type edit struct {
 	text       string
 }
 
-// compileScript rewrites text. With a limit, helper variables can't reach the
-// shell, and values are written in.
 func (t *Template) compileScript(text, limit string) (string, error) {
+	slots := t.slotsIn(text)
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	// A script without placeholders is its shell's business, unless the shell is our choice.
-	if len(t.slotsIn(text)) == 0 && t.typed != nil {
+	switch {
+	case err != nil && slots == nil && text != t.source: // its own shell may know better
 		return text, nil
-	}
-	if err != nil {
+	case err != nil:
+		if parse, ok := errors.AsType[syntax.ParseError](err); ok {
+			err = errors.New(parse.Text) // its column counts markers
+		}
 		return "", fmt.Errorf("the command is not valid shell text: %s", t.unmark(err.Error()))
 	}
-	s := &script{Template: t, text: text}
-	s.walk(file, limit)
-	for _, slot := range t.slotsIn(text) {
-		if slot.word == "" {
-			s.writeIn(string(firstMarker+rune(slot.index)), "shell syntax that can't hold a quoted value")
+	s := &script{Template: t, text: text, limit: limit}
+	s.trace(file)
+	s.walk(file)
+	for _, piece := range append(joinsExpansion.FindAllString(text, -1), markersIn(text)...) {
+		if t.slotsIn(piece)[0].first == nil {
+			s.writeIn(piece, "shell syntax that can't hold a quoted value")
 		}
+	}
+	for _, slot := range slots {
+		slot.shows = !slot.helper
 	}
 
 	var out strings.Builder
-	if slices.ContainsFunc(t.slotsIn(text), func(s *slot) bool { return s.helper }) {
-		out.WriteString(importHelpers)
+	if suffixes := s.forEachHelper(text, "#"); suffixes != "" {
+		fmt.Fprintf(&out, importHelpers, suffixes)
 	}
 	slices.SortStableFunc(s.edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	done := 0
@@ -53,6 +76,17 @@ func (t *Template) compileScript(text, limit string) (string, error) {
 		done = e.end
 	}
 	return out.String() + text[done:], s.err
+}
+
+// forEachHelper repeats word for each helper variable that text uses, with its suffix for #.
+func (s *script) forEachHelper(text, word string) string {
+	var words strings.Builder
+	for _, slot := range s.slotsIn(text) {
+		if slot.helper {
+			words.WriteString(string(repeatStart) + strings.ReplaceAll(word, "#", slot.marker()) + string(repeatEnd) + " ")
+		}
+	}
+	return words.String()
 }
 
 func (s *script) source(node syntax.Node) string {
@@ -67,34 +101,25 @@ func (s *script) fail(err error) { s.err = cmp.Or(s.err, err) }
 
 // walk visits the places where a quoted variable is known to stay data. A
 // marker anywhere else is left for writeIn.
-func (s *script) walk(root syntax.Node, limit string) {
+func (s *script) walk(root syntax.Node) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.CallExpr:
-			s.call(n, limit)
-		case *syntax.DeclClause:
-			s.declaration(n, limit)
+			s.call(n)
+		case *syntax.Assign:
+			s.assignment(n)
 		case *syntax.Redirect:
-			s.redirect(n, limit)
+			s.redirect(n)
 		case *syntax.WordIter:
 			for _, item := range n.Items {
-				s.word(item, "", role{limit: limit, variable: n.Name.Value})
+				s.word(item, role{})
 			}
 		case *syntax.Word:
-			s.word(n, "", role{limit: limit, single: true})
-		case *syntax.BinaryCmd:
-			if n.Op != syntax.Pipe && n.Op != syntax.PipeAll || !s.mayRunInput(n.Y) {
-				return true
-			}
-			s.noteEvaluated(n.X, false)
-			s.walk(n.X, "text piped into a shell")
-			s.walk(n.Y, limit)
-		case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
-			s.noteEvaluated(n, true)
-			s.writeIn(s.source(n), "shell arithmetic")
+			s.word(n, role{single: true})
 		case *syntax.CmdSubst: // backquotes give backslashes a second meaning
 			return !n.Backquotes || !strings.Contains(s.source(n), `\`)
-		case *syntax.TestClause, *syntax.ProcSubst, *syntax.ParamExp:
+		case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop,
+			*syntax.TestClause, *syntax.ProcSubst, *syntax.ParamExp:
 		default:
 			return true
 		}
@@ -102,107 +127,66 @@ func (s *script) walk(root syntax.Node, limit string) {
 	})
 }
 
-func (s *script) call(call *syntax.CallExpr, limit string) {
+func (s *script) call(call *syntax.CallExpr) {
 	for _, assign := range call.Assigns {
-		s.assignment(assign, limit)
+		s.assignment(assign)
 	}
-	for i, r := range roles(s.unquoteAll(call.Args)) {
-		if r.script || r.code {
-			s.noteEvaluated(call.Args[i], false)
-		}
-		r.limit = cmp.Or(r.limit, limit)
-		if !r.script {
-			s.word(call.Args[i], "", r)
-		} else if s.nestedScript(call.Args[i], r.limit) {
-			s.insert(call.Pos(), exportHelpers)
+	for i, r := range roles(unquoteAll(call.Args)) {
+		if r.script {
+			s.nestedScript(call.Args[i], cmp.Or(r.limit, s.limit))
+			s.insert(call.Pos(), s.forEachHelper(s.source(call.Args[i]), helperVariable+`#="$`+privateVariable+`#"`))
+		} else {
+			s.word(call.Args[i], r)
 		}
 	}
 }
 
-// nestedScript rewrites the script of a shell that this script starts, and
-// reports whether that shell needs the helper variables.
-func (s *script) nestedScript(word *syntax.Word, limit string) bool {
-	if len(s.slotsIn(s.source(word))) == 0 {
-		return false
-	}
-	var holes []syntax.Node
-	inner, err := s.compileScript(unquote(word.Parts, false, &holes), limit)
+// nestedScript rewrites the script of a shell that this script starts.
+func (s *script) nestedScript(word *syntax.Word, limit string) {
+	var holes []string // pairs of a hole and the expansion that it stands for
+	text := unquoteWith(word.Parts, "", func(part syntax.WordPart, quotes string) string {
+		s.holes++
+		hole := string(firstHole + rune(s.holes%(firstControl-firstHole)))
+		holes = append(holes, hole, "'"+quotes+s.source(part)+quotes+"'")
+		s.flows.addWord("", role{limit: "text that a nested shell runs", code: true}, sourcesIn(part, false), true)
+		return hole
+	})
+	inner, err := s.compileScript(text, limit)
 	s.fail(err)
-	quoted := quote(inner)
-	for i, hole := range holes {
-		s.writeIn(s.source(hole), "text that a nested shell runs")
-		quoted = strings.Replace(quoted, string(firstHole+rune(i)), `'"`+s.source(hole)+`"'`, 1)
-	}
-	s.edits = append(s.edits, edit{int(word.Pos().Offset()), int(word.End().Offset()), quoted})
-	return strings.HasPrefix(inner, importHelpers)
-}
-
-func (s *script) assignment(assign *syntax.Assign, limit string) {
-	if assign.Value != nil && assign.Index == nil {
-		name := assign.Name.Value
-		s.word(assign.Value, name+"=", role{limit: limit, variable: name, single: true})
+	if s.slotsIn(text) != nil {
+		s.edits = append(s.edits, edit{int(word.Pos().Offset()), int(word.End().Offset()), strings.NewReplacer(holes...).Replace(quote(inner))})
 	}
 }
 
-// declaration handles export and its kin. Their options can make a value arithmetic.
-func (s *script) declaration(clause *syntax.DeclClause, limit string) {
-	for _, assign := range clause.Args {
-		if assign.Name != nil {
-			s.assignment(assign, limit)
-			continue
-		}
-		name := assignedName(unquote(assign.Value.Parts, false, new([]syntax.Node)))
-		if name == "" {
-			return
-		}
-		s.word(assign.Value, "", role{limit: limit, variable: name, single: true})
+// assignment also takes the words of export and its kin, where a bare value would choose the variable.
+func (s *script) assignment(assign *syntax.Assign) {
+	if assign.Value != nil && (assign.Name != nil || assignedName(unquote(assign.Value.Parts)) != "") {
+		s.word(assign.Value, role{assigned: true, single: true})
 	}
 }
 
-func (s *script) redirect(r *syntax.Redirect, limit string) {
+func (s *script) redirect(r *syntax.Redirect) {
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
-		if r.Hdoc != nil {
-			s.writeIn(s.source(r.Hdoc), "a here-document")
+		if r.Hdoc == nil || s.slotsIn(s.source(r.Hdoc)) == nil {
+			return
 		}
+		s.writeIn(s.source(r.Hdoc), hereDocument)
+		// No harmless value can spell the delimiter now, and end the text early.
+		s.insert(r.Word.End(), "~")
+		s.insert(r.Hdoc.End(), "~")
 	case syntax.WordHdoc:
-		s.writeIn(s.source(r.Word), "a here-document")
+		s.word(r.Word, role{limit: hereDocument, code: true, single: true})
 	case syntax.DplIn, syntax.DplOut: // bash expands the word of >& twice
 	default:
-		s.word(r.Word, "", role{limit: limit, single: true})
+		s.word(r.Word, role{single: true})
 	}
 }
 
 // writeIn limits the markers in text to values that are harmless as they stand.
 func (s *script) writeIn(text, limit string) {
+	if joined := joinsExpansion.FindString(text); joined != "" {
+		s.fail(fmt.Errorf("in %s, the value of %s would join what stands before it", limit, s.unmark(joined)))
+	}
 	s.fail(s.place(text, role{limit: limit, code: true, single: true}))
-}
-
-func (s *script) mayRunInput(node syntax.Node) (may bool) {
-	syntax.Walk(node, func(node syntax.Node) bool {
-		if call, ok := node.(*syntax.CallExpr); ok && runsItsInput(s.unquoteAll(call.Args)) {
-			may = true
-		}
-		return !may
-	})
-	return may
-}
-
-// noteEvaluated records the variables that are expanded into code. Arithmetic
-// expands bare names too.
-func (s *script) noteEvaluated(node syntax.Node, arithmetic bool) {
-	syntax.Walk(node, func(node syntax.Node) bool {
-		name := ""
-		if expansion, ok := node.(*syntax.ParamExp); ok && expansion.Param != nil {
-			if name = expansion.Param.Value; name != "" && strings.Trim(name, "0123456789*") == "" {
-				name = positional
-			}
-		} else if literal, ok := node.(*syntax.Lit); ok && arithmetic {
-			name = literal.Value
-		}
-		if name != "" {
-			s.evaluated = append(s.evaluated, name)
-		}
-		return true
-	})
 }

@@ -2,7 +2,6 @@ package template
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -15,11 +14,16 @@ type slot struct {
 	filter string // "", "url" or "json"
 
 	role
-	word   string  // the word that holds it, without quotes
-	before string  // the part of that word before it
-	after  []*slot // the slots in before
-	helper bool    // its value travels in a helper variable
+	first    *slot  // of its word; nil until it is placed
+	previous *slot  // in its word
+	gap      string // the word's text between previous and it, without quotes
+	alone    bool   // it is the whole word
+	inURL    bool   // its word holds ://
+	helper   bool   // its value travels in a helper variable
+	shows    bool   // its value gets into some process's arguments
 }
+
+func (s *slot) marker() string { return string(firstMarker + rune(s.index)) }
 
 // slotsIn lists the slots whose markers are in text.
 func (t *Template) slotsIn(text string) []*slot {
@@ -32,18 +36,33 @@ func (t *Template) slotsIn(text string) []*slot {
 	return slots
 }
 
+func (t *Template) replaceMarkers(text string, with func(*slot) string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if isMarker(r) {
+			out.WriteString(with(t.slots[r-firstMarker]))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
 // place records the role of the slots in word, which has no quotes left.
 func (t *Template) place(word string, r role) error {
 	var list *Arg
-	slots := t.slotsIn(word)
-	for i, s := range slots {
-		s.role, s.word, s.after = r, word, slots[:i]
-		s.before, _, _ = strings.Cut(word, string(firstMarker+rune(s.index)))
+	var previous *slot
+	slots, rest := t.slotsIn(word), r.prefix+word
+	inURL, spaced := strings.Contains(rest, "://"), strings.ContainsAny(word, " \t\n")
+	for _, s := range slots {
+		s.role, s.first, s.previous, s.alone, s.inURL = r, slots[0], previous, word == s.marker(), inURL
+		s.gap, rest, _ = strings.Cut(rest, s.marker())
+		previous = s
 		switch {
 		case !s.arg.List:
 		case r.single:
 			return fmt.Errorf("the list %s stands where only one value fits, such as a variable", s.text)
-		case r.code && strings.ContainsAny(word, " \t\n"):
+		case r.code && spaced:
 			return fmt.Errorf("the list %s stands inside %s, where its word can't be repeated; make it a word of its own", s.text, r.limit)
 		case list != nil && list != s.arg:
 			return fmt.Errorf("{{%s...}} and %s are two lists in one word", list.Name, s.text)
@@ -54,48 +73,29 @@ func (t *Template) place(word string, r role) error {
 	return nil
 }
 
-// limitEvaluated limits the values that reach code through a variable, as in
-// `X={{x}}; eval $X`, and holds the defaults to the same limits.
-func (t *Template) limitEvaluated() error {
-	for _, s := range t.slots {
-		if s.limit == "" && slices.Contains(t.evaluated, s.variable) {
-			s.limit = "a variable that is run as code"
-		}
-		if s.arg.Default == "" {
-			continue
-		}
-		if err := s.checkLimit(s.arg.Default); err != nil {
-			return fmt.Errorf("the default of %s %w", s.arg.Name, err)
-		}
-	}
-	return nil
-}
-
 // leads reports whether a value's leading ~/ means the home directory here.
 // Limited text often runs on another machine, whose home we don't know.
 func (s *slot) leads() bool {
-	return s.limit == "" && (s.before == "" || strings.HasSuffix(s.before, "="))
+	return s.limit == "" && (s.previous == nil && s.gap == "" || strings.HasSuffix(s.gap, "="))
 }
 
 // startsWord reports whether the value could be the start of an argument.
 func (s *slot) startsWord() bool {
-	before := s.before
-	for i := len(s.after) - 1; before != ""; {
-		last, size := utf8.DecodeLastRuneInString(before)
+	for ; ; s = s.previous {
+		last, size := utf8.DecodeLastRuneInString(strings.TrimRightFunc(s.gap, isUnknown)) // an expansion may be empty
 		switch {
-		case isMarker(last) && !s.after[i].arg.mayBeEmpty():
-			return false
-		case isMarker(last):
-			i--
-		case !isHole(last): // an expansion may be empty too
+		case size > 0:
 			return s.code && !onlyOf(string(last), safePunctuation)
+		case s.previous == nil:
+			return s.code || !s.assigned
+		case !s.previous.arg.mayBeEmpty():
+			return false
 		}
-		before = before[:len(before)-size]
 	}
-	return true
 }
 
-// vanishes reports whether the slot's word is dropped while the value is empty.
-func (s *slot) vanishes() bool {
-	return s.arg.HasDefault && !s.single && utf8.RuneCountInString(s.word) == 1
+// repeats reports whether the value decides how often its word appears: once
+// for each item of a list, and not at all for an empty default that stands alone.
+func (s *slot) repeats() bool {
+	return s.arg.List || s.arg.HasDefault && s.alone && !s.single
 }

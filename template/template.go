@@ -22,12 +22,14 @@ var onWindows = runtime.GOOS == "windows"
 type Template struct {
 	Args []*Arg // in order of first appearance
 
+	byName    map[string]*Arg
 	slots     []*slot
-	source    string   // the command as typed, with markers
+	source    string   // the command as shell text, with markers
 	typed     []string // its variables and words, with markers; nil if it needs a shell
 	variables []string // NAME=value, with markers
 	words     []string // with markers, and scripts compiled
-	evaluated []string // shell variables whose content the command runs as code
+	flows     flows
+	holes     int // how many hole runes are in use
 }
 
 // An Arg is one named argument, however often it appears.
@@ -39,15 +41,20 @@ type Arg struct {
 	Default     string
 	Pattern     string // from --allow
 
-	allow *regexp.Regexp
+	allow []*regexp.Regexp
 	slots []*slot
 }
 
+func newTemplate() *Template { return &Template{byName: map[string]*Arg{}, flows: flows{}} }
+
 // Parse reads a command given as shell text.
 func Parse(text string) (*Template, error) {
-	t := new(Template)
+	if trimmed := strings.Trim(text, " \t\r\n"); !endsInEscape(trimmed) || onWindows {
+		text = trimmed
+	}
+	t := newTemplate()
 	var err error
-	if t.source, err = t.mark(strings.TrimSpace(text)); err != nil {
+	if t.source, err = t.mark(text); err != nil {
 		return nil, err
 	}
 	variables, words, err := splitPlain(t.source)
@@ -63,21 +70,23 @@ func Parse(text string) (*Template, error) {
 
 // ParseWords reads a command given as words. Leading NAME=… words set variables.
 func ParseWords(words []string) (*Template, error) {
-	t := new(Template)
-	shown := make([]string, len(words))
+	t := newTemplate()
+	var shown []string
+	program := 0
 	for i, word := range words {
 		marked, err := t.mark(word)
 		if err != nil {
 			return nil, err
 		}
+		assignment := ""
+		if name := assignedName(marked); name != "" && i == program {
+			assignment = name + "="
+			program++
+		}
 		t.typed = append(t.typed, marked)
-		shown[i] = quoteIfNeeded(marked)
+		shown = append(shown, assignment+quoteIfNeeded(marked[len(assignment):]))
 	}
 	t.source = strings.Join(shown, " ")
-	program := 0
-	for program < len(words) && assignedName(t.typed[program]) != "" {
-		program++
-	}
 	return t, t.compile(t.typed[:program], t.typed[program:])
 }
 
@@ -87,7 +96,9 @@ func (t *Template) compile(variables, words []string) error {
 		return errors.New("the command names no program")
 	}
 	for _, variable := range variables {
-		if err := t.place(variable, role{variable: assignedName(variable), single: true}); err != nil {
+		name, value, _ := strings.Cut(variable, "=")
+		t.flows.add(name, markersIn(value))
+		if err := t.place(value, role{assigned: true, single: true}); err != nil {
 			return err
 		}
 	}
@@ -100,24 +111,18 @@ func (t *Template) compile(variables, words []string) error {
 		if role.script {
 			t.words[i], err = t.compileScript(words[i], role.limit)
 		} else {
+			t.flows.addWord(words[i], role, markersIn(words[i]), true)
 			err = t.place(words[i], role)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return t.limitEvaluated()
+	return t.followFlows()
 }
 
 // Arg returns the argument of that name, or nil.
-func (t *Template) Arg(name string) *Arg {
-	for _, arg := range t.Args {
-		if arg.Name == name {
-			return arg
-		}
-	}
-	return nil
-}
+func (t *Template) Arg(name string) *Arg { return t.byName[name] }
 
 // Names lists the arguments.
 func (t *Template) Names() []string {
@@ -143,7 +148,7 @@ func (t *Template) Warnings(environ []string) []string {
 		if !strings.Contains(value, "{{") || strings.Contains(value, "superargs") || strings.Contains(t.source, name+"=") {
 			continue
 		}
-		var inherited Template
+		inherited := newTemplate()
 		if _, err := inherited.mark(value); err == nil && len(inherited.Args) > 0 {
 			warnings = append(warnings, fmt.Sprintf(
 				"the inherited variable %[1]s holds a placeholder, which is not filled; start the command with %[1]s={{%[2]s}} instead",

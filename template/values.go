@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 const maxValueSize = 100 << 10
@@ -51,16 +53,21 @@ func (t *Template) Unset(values Values) []string {
 }
 
 // Allow restricts the argument to values that match pattern as a whole.
-func (a *Arg) Allow(pattern string) (err error) {
-	if _, err = regexp.Compile(pattern); err != nil {
+func (a *Arg) Allow(pattern string) error {
+	_, bare := regexp.Compile(pattern) // a)|(b is valid only once it is wrapped
+	allow, wrapped := regexp.Compile(`^(?:` + pattern + `)$`)
+	if err := cmp.Or(bare, wrapped); err != nil {
 		return err
 	}
-	if a.Pattern != "" {
+	if a.allow != nil {
 		pattern = a.Pattern + "|" + pattern
 	}
-	a.Pattern = pattern
-	a.allow, err = regexp.Compile(`^(?:` + pattern + `)$`)
-	return err
+	a.Pattern, a.allow = pattern, append(a.allow, allow)
+	return nil
+}
+
+func (a *Arg) allows(item string) bool {
+	return slices.ContainsFunc(a.allow, func(allow *regexp.Regexp) bool { return allow.MatchString(item) })
 }
 
 // HasFixedChoices reports whether --allow spells out every value, as staging|prod does.
@@ -78,9 +85,7 @@ func isFixed(tree *syntax.Regexp) bool {
 	return !slices.Contains(open, tree.Op) && !slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return !isFixed(sub) })
 }
 
-func (a *Arg) mayBeEmpty() bool {
-	return a.HasDefault && a.Default == "" || a.allow != nil && a.allow.MatchString("")
-}
+func (a *Arg) mayBeEmpty() bool { return a.HasDefault && a.Default == "" || a.allows("") }
 
 // Check says why items can't be the argument's value. It never quotes them.
 func (a *Arg) Check(items []string) error {
@@ -109,7 +114,7 @@ func (a *Arg) check(items []string) error {
 		if strings.Contains(item, "\x00") {
 			return errors.New("holds a NUL character")
 		}
-		if a.allow != nil && !a.allow.MatchString(item) {
+		if a.allow != nil && !a.allows(item) {
 			return fmt.Errorf("does not match its --allow pattern, %s", a.Pattern)
 		}
 		for _, s := range a.slots {
@@ -126,15 +131,23 @@ func (a *Arg) check(items []string) error {
 }
 
 func (s *slot) checkLimit(item string) error {
-	punctuation := safePunctuation
-	if s.limit == cmdText {
-		punctuation = strings.ReplaceAll(punctuation, "%", "")
-	}
-	if s.limit == "" || item != "" && onlyOf(s.encode(item), punctuation) {
+	if s.limit == "" {
 		return nil
 	}
-	return fmt.Errorf("stands in %s, where a value can't be kept from running as code; only A-Z, a-z, 0-9 and %s are accepted there",
-		s.limit, punctuation)
+	text, letters, punctuation := s.encode(item), "A-Z, a-z, ", safePunctuation
+	harmless := text != ""
+	switch s.limit {
+	case cmdText:
+		punctuation = strings.ReplaceAll(punctuation, "%", "")
+	case arithmetic: // a name is a variable there, whose content bash evaluates in turn
+		letters, punctuation = "", strings.ReplaceAll(punctuation, "_", "")
+		harmless = harmless && !strings.ContainsFunc(text, unicode.IsLetter)
+	}
+	if harmless && onlyOf(text, punctuation) {
+		return nil
+	}
+	return fmt.Errorf("stands in %s, where a value can't be kept from running as code; only %s0-9 and %s are accepted there",
+		s.limit, letters, punctuation)
 }
 
 func isNegativeNumber(text string) bool {

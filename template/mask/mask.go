@@ -4,61 +4,80 @@ package mask
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"io"
+	"slices"
+	"strings"
 	"sync"
 )
 
-// headSize is the length of the shortest secret, by which all are indexed.
-const headSize = 4
+const (
+	headSize = 4 // the length of the shortest secret
+	cutSize  = 8 // how much of a secret must end a text to count as a secret cut short
+	// A longer secret is kept as overlapping pieces. That bounds the work for
+	// each byte and the text held back, and hides a secret that is printed in part.
+	pieceSize = 256
+)
 
-// cutSize is how much of a secret must end a text to count as a secret cut short.
-const cutSize = 8
+const paddingUnit = "_unset"
+
+// Padding makes an unset placeholder too long to be any file's or host's name.
+// An empty or missing word would select the server's default instead.
+var Padding = strings.Repeat(paddingUnit, 43)
 
 // A Set is the secrets seen so far. It is safe for concurrent use.
 type Set struct {
-	mu       sync.RWMutex
-	known    map[string]bool
-	byHead   map[uint32][]secret
-	openings map[string]bool // what a text shorter than a head may go on from
-	mayStart [1 << 16]bool   // by hash of head: spares most map lookups
+	mu       sync.Mutex
+	secrets  []secret
+	sorted   bool
+	mayStart [1 << 16]bool // by hash of head: spares most searches
 }
 
 type secret struct {
 	text  []byte
-	label string
+	label string // "" for padding
 }
 
-// NewSet returns a set that hides only the padding of unset placeholders.
+// NewSet returns a set that hides only Padding, whole or cut short.
 func NewSet() *Set {
-	s := &Set{known: map[string]bool{}, byHead: map[uint32][]secret{}, openings: map[string]bool{}}
-	s.add("_unset_unset", "")
+	s, padding := new(Set), []byte(Padding)
+	for size := 2 * len(paddingUnit); size <= len(padding); size++ {
+		s.add(padding[:size], "")
+	}
 	return s
 }
 
 // Add hides value from now on.
 func (s *Set) Add(name, value string) {
+	all, label := spellings(value), "{{"+name+"}}"
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, text := range spellings(value) {
-		s.add(text, "{{"+name+"}}")
+	for _, spelling := range all {
+		text := []byte(spelling)
+		for at := 0; at+pieceSize < len(text); at += pieceSize - 1 {
+			s.add(text[at:at+pieceSize], label)
+		}
+		s.add(text[max(len(text)-pieceSize, 0):], label)
 	}
 }
 
-func (s *Set) add(text, label string) {
-	if s.known[text] {
+func (s *Set) add(text []byte, label string) {
+	s.secrets, s.sorted = append(s.secrets, secret{text, label}), false
+	s.mayStart[hashHead(text)] = true
+}
+
+func hashHead(text []byte) uint16 { return uint16(binary.LittleEndian.Uint32(text) * 2654435761 >> 16) }
+
+// sort waits for the first search, since values come by the list.
+func (s *Set) sort() {
+	if s.sorted {
 		return
 	}
-	s.known[text] = true
-	head := binary.LittleEndian.Uint32([]byte(text[:headSize]))
-	s.byHead[head] = append(s.byHead[head], secret{[]byte(text), label})
-	s.mayStart[hash(head)] = true
-	for size := 1; size < headSize; size++ {
-		s.openings[text[:size]] = true
-	}
+	slices.SortFunc(s.secrets, func(a, b secret) int { return cmp.Or(bytes.Compare(a.text, b.text), cmp.Compare(a.label, b.label)) })
+	s.secrets = slices.CompactFunc(s.secrets, func(a, b secret) bool { return bytes.Equal(a.text, b.text) })
+	s.sorted = true
 }
-
-func hash(head uint32) uint16 { return uint16(head * 2654435761 >> 16) }
 
 // Text masks one whole text.
 func (s *Set) Text(text string) string {
@@ -94,8 +113,9 @@ func (w *Writer) Close() error {
 // scan masks as much of held as is certain. It also looks inside each match,
 // since a secret that overlaps another would otherwise show in part.
 func (w *Writer) scan(final bool) []byte {
-	w.set.mu.RLock()
-	defer w.set.mu.RUnlock()
+	w.set.mu.Lock()
+	defer w.set.mu.Unlock()
+	w.set.sort()
 	text, out := w.held, w.out[:0]
 	at := w.set.nextCandidate(text, 0)
 	for ; at < len(text); at = w.set.nextCandidate(text, at+1) {
@@ -106,12 +126,18 @@ func (w *Writer) scan(final bool) []byte {
 		if size == 0 || at+size <= w.covered {
 			continue
 		}
-		if at >= w.covered {
-			out = append(append(out, text[w.covered:at]...), label...)
-		} else if label != w.label {
+		start, overlaps := at, at < w.covered
+		switch {
+		case overlaps && label != w.label:
 			out = append(out, label...)
+		case overlaps:
+		case label == "":
+			out = append(out, withoutCutPadding(text[w.covered:at])...)
+			at += size - 1 // padding would match again, and take the _ of a {{name}}_db
+		default:
+			out = append(append(out, text[w.covered:at]...), label...)
 		}
-		w.covered, w.label = at+size, label
+		w.covered, w.label = start+size, label
 	}
 	w.out = append(out, text[min(w.covered, at):at]...)
 	w.covered = max(w.covered-at, 0)
@@ -119,12 +145,20 @@ func (w *Writer) scan(final bool) []byte {
 	return w.out
 }
 
+// withoutCutPadding drops the letters that a wrapped line of padding starts with.
+func withoutCutPadding(text []byte) []byte {
+	for i := range paddingUnit {
+		if before, found := bytes.CutSuffix(text, []byte(paddingUnit[i:])); found {
+			return before
+		}
+	}
+	return text
+}
+
 // nextCandidate skips the offsets at which no secret starts.
 func (s *Set) nextCandidate(text []byte, at int) int {
-	for ; at+headSize <= len(text); at++ {
-		if s.mayStart[hash(binary.LittleEndian.Uint32(text[at:]))] {
-			break
-		}
+	for at+headSize <= len(text) && !s.mayStart[hashHead(text[at:])] {
+		at++
 	}
 	return at
 }
@@ -132,18 +166,31 @@ func (s *Set) nextCandidate(text []byte, at int) int {
 // match finds the longest secret that text starts with. It is undecided while
 // more text could complete a longer one.
 func (s *Set) match(text []byte, final bool) (size int, label string, undecided bool) {
-	if len(text) < headSize {
-		return 0, "", !final && s.openings[string(text)]
+	after := s.firstAfter(text)
+	if after < len(s.secrets) && bytes.HasPrefix(s.secrets[after].text, text) && (!final || len(text) >= cutSize) {
+		return len(text), s.secrets[after].label, !final
 	}
-	for _, c := range s.byHead[binary.LittleEndian.Uint32(text)] {
-		common := min(len(text), len(c.text))
-		switch whole := common == len(c.text); {
-		case !bytes.Equal(text[:common], c.text[:common]):
-		case !whole && !final:
-			return 0, "", true
-		case common > size && (whole || common >= cutSize):
-			size, label = common, c.label
+	// What text starts with sorts before it, and starts every secret in between.
+	for after > 0 {
+		nearest, common := s.secrets[after-1], 0
+		if bytes.HasPrefix(text, nearest.text) {
+			return len(nearest.text), nearest.label, false
 		}
+		for common < len(text) && text[common] == nearest.text[common] {
+			common++
+		}
+		if common < headSize {
+			break
+		}
+		after = s.firstAfter(text[:common])
 	}
-	return size, label, false
+	return 0, "", false
+}
+
+func (s *Set) firstAfter(text []byte) int {
+	at, found := slices.BinarySearchFunc(s.secrets, text, func(c secret, text []byte) int { return bytes.Compare(c.text, text) })
+	if found {
+		at++
+	}
+	return at
 }

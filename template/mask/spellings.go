@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -27,7 +28,7 @@ func spellings(value string) []string {
 		}
 	}
 	var all []string
-	for _, part := range parts {
+	for _, part := range slices.Compact(parts) {
 		if utf8.RuneCountInString(part) < headSize {
 			continue
 		}
@@ -38,9 +39,11 @@ func spellings(value string) []string {
 		all = append(all, part,
 			form, percent, likeJavaScript.Replace(percent), lowerHex(percent), url.PathEscape(part),
 			strings.ReplaceAll(percent, "%2F", "/"), url.User(part).String(),
-			inside(string(minimal)), inside(string(htmlSafe)), asciiOnly(inside(string(minimal))), inside(strconv.Quote(part)))
+			inside(string(minimal)), inside(string(htmlSafe)), asciiOnly(inside(string(minimal))), inside(strconv.Quote(part)),
+			strings.ReplaceAll(inside(string(minimal)), `\"`, `"`)) // as Node and Python show a string
 	}
-	return all
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // passwords finds the password of a URL, as written and decoded. It doesn't use

@@ -1,0 +1,102 @@
+package template
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// None of these commands is run.
+func TestOnlyHarmlessValuesReachCode(t *testing.T) {
+	pretend(t, false)
+	for why, texts := range map[string][]string{
+		"a shell behind another program": {
+			"docker run image sh -c 'server {{x}}'",
+			"docker run --entrypoint sh image -c 'server {{x}}'",
+			"docker run --entrypoint=/bin/bash image -c 'server {{x}}'",
+			"sudo bash -exo pipefail -c 'server {{x}}'",
+			"env -i sh -c 'server {{x}}'",
+			`cd a && sudo sh -c "sh -c 'server {{x}}'"`,
+			"{{wrapper:-}} sh -c {{x}}",
+		},
+		"whose options aren't known":  {"bash {{options...:-}} -c 'server {{x}}'"},
+		"that exports every variable": {"sh -ac 'server {{x}}'", "bash -o allexport -c 'server {{x}}'"},
+		"may be an interpreter":       {"$SHELL -lc 'server {{x}}'", "bash $OPTIONS -c 'server {{x}}'", `env "$SHELL" -c 'server {{x}}'`, "{{node}} -e 'f({{x}})'"},
+		"text that eval runs": {
+			"eval server {{x}}", `eval "$(echo {{x}})"`, "command -p eval {{x}}", "{{y:-}} eval {{x}}; true",
+			"A={{x}}; eval $A", "A={{x}}; B=$A; eval $B", "A=$(echo {{x}}); eval $A", `export "A={{x}}"; eval $A`, ": ${B:=$A}; A={{x}}; eval $B",
+			"for a in {{x}}; do eval $a; done", `set -- {{x}}; eval "$@"`, "f() { eval $1; }; f {{x}}",
+			"A={{x}} sh -c 'eval $A'", "cd a; A={{x}} sh -c 'eval $A'", "env A={{x}} sh -c 'eval $A'", "sh -c 'eval $1' sh {{x}}",
+		},
+		"text that trap runs":   {"trap 'rm {{x}}' EXIT; server"},
+		"text that printf runs": {"printf -v {{x}} a; server"},
+		"text that ssh runs":    {"ssh host server {{x}}", "/usr/bin/ssh {{x}} server", "sudo --non-interactive ssh host {{x}}", `A={{x}}; ssh host "$A"`},
+		"text that wsl runs":    {"wsl.exe server {{x}}"},
+		"text that plink runs":  {"plink host server -File {{x}}"},
+		"text that pwsh runs":   {"pwsh -Command server {{x}}", "pwsh -Command server -File {{x}}"},
+		"cmd.exe":               {"cmd.exe /c server {{x}}", "wine cmd /c server {{x}}"},
+		"code that node runs": {
+			"node -e 'f({{x}})'", "node --eval='f({{x}})'", "node -p -e 'f({{x}})'", "node -r a -e 'f({{x}})'",
+			"node --env-file .env -e 'f({{x}})'", "node $OPTIONS -e 'f({{x}})'", "docker run node:22 -e 'f({{x}})'",
+		},
+		"code that python runs": {
+			"python3.12 -c 'f({{x}})'", "python -uc 'f({{x}})'", "python -c'f({{x}})'", "uv run python -W ignore -c 'f({{x}})'",
+			"docker run --entrypoint python image -c 'f({{x}})'",
+		},
+		"code that perl runs":           {"perl -e a -e 'f({{x}})'"},
+		"code that deno runs":           {"deno eval --quiet 'f({{x}})'"},
+		"code that npm runs":            {"npm exec -c 'server {{x}}'"},
+		"code that su runs":             {"su -m user -c 'server {{x}}'"},
+		"code that sudo runs":           {"sudo --user a -i server {{x}}"},
+		"code that env runs":            {"env -S 'sh -c' {{x}}"},
+		"a here-document":               {"server <<E\n{{x}}\nE", "server <<< {{x}}", "A={{x}}; sh <<E\nserver $A\nE"},
+		"text that a nested shell runs": {`A={{x}}; sh -c "server $A"`},
+		"text piped into a shell": {
+			"echo server {{x}} | sh", "echo {{x}} | cat | sudo bash", "echo {{x}} | xargs server", "echo {{x}} | python - a",
+			"echo {{x}} | $SHELL", "A={{x}}; echo $A | sh", "echo {{x}} | while read a; do eval $a; done",
+		},
+		"shell arithmetic": {
+			"server $(({{x}} + 1))", "A={{x}}; server $((A))", "(({{x}}))", "[[ {{x}} -eq 1 ]]", "server ${A:{{x}}}", "server ${A[{{x}}]}", "A[{{x}}]=1",
+		},
+		"a variable that the shell evaluates": {"declare -i A; A={{x}}", "A={{x}}; server ${!A}", "BASH_ENV={{x}} server"},
+		"a $'…' string":                       {"server $'{{x}}'"},
+		"can't hold a quoted value":           {"server ${A#{{x}}}", "server >&{{x}}", "server <(echo {{x}})", "export {{x}}", "server `echo \\a {{x}}`"},
+	} {
+		for _, text := range texts {
+			arg := parse(t, text).Arg("x")
+			assert.Contains(t, arg.Limit(), why, text)
+			assert.ErrorContains(t, arg.Check(words("1;1")), why, text)
+			assert.NoError(t, arg.Check(words("12")), text)
+		}
+	}
+}
+
+func TestLookalikesTakeAnyValue(t *testing.T) {
+	pretend(t, false)
+	for _, text := range []string{
+		"bash start.sh -c {{x}}", "sh -c 'server \"$1\"' sh {{x}}", "bash -eo pipefail -c 'server {{x}}'",
+		"node server.js -e {{x}}", "node --inspect server.js -p {{x}}", "node -e 'f()' {{x}}", "node --eval='f()' {{x}}",
+		"python -u server.py -c {{x}}", "python -m server -c {{x}}", "python -mmcp_server {{x}}",
+		"npx -y server -c {{x}}", "npx --yes server -c {{x}}", "npx -y @scope/ssh {{x}}", "go run ./cmd {{x}}",
+		"docker run -i -e A={{x}} image", "docker run $OPTIONS -e A={{x}} image", "sudo -u a server -i {{x}}", "env A={{x}} server",
+		"server --transport ssh {{x}}", "server watch {{x}}", "server read {{x}}", "A={{x}} ssh host server",
+		"pwsh -NoProfile -ExecutionPolicy Bypass -File a.ps1 {{x}}",
+		`eval "$(direnv export bash)"; A={{x}} server`, "server {{x}} | tee log", "server {{x}} | python filter.py",
+		"A={{x}}; cat >config <<E\n$A\nE\nserver",
+	} {
+		assert.NoError(t, parse(t, text).Arg("x").Check(words(hostile)), text)
+	}
+}
+
+func TestHarmlessValuesAreWrittenIn(t *testing.T) {
+	pretend(t, false)
+	const v = "aZ09_@%+=:,./-"
+	for text, want := range map[string][]string{
+		"ssh host 'server --a={{x}}' {{l...}}":       {"ssh", "host", "server --a=" + v, "1", "2"},
+		"docker run a sh -c 'server {{x}} {{l...}}'": {"docker", "run", "a", "sh", "-c", `server "` + v + `" "1" "2"`},
+		"server --shell bash -c {{x}}":               {"server", "--shell", "bash", "-c", v},
+		"python -c {{y:-}} {{x}}":                    {"python", "-c", "", v},
+	} {
+		assert.Equal(t, want, fill(t, parse(t, text), Values{"x": {v}, "l": {"1", "2"}}).Args, text)
+	}
+}
