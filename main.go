@@ -60,7 +60,8 @@ func run(args []string) int {
 	err := flags.Parse(args)
 	switch {
 	case err == nil && o.help:
-		fmt.Print(usage, flags.FlagUsages())
+		const switchSuffix = "[=true|false]" // nobody needs to write it
+		fmt.Print(usage, strings.ReplaceAll(flags.FlagUsages(), switchSuffix, strings.Repeat(" ", len(switchSuffix))))
 		return 0
 	case err == nil && o.version:
 		fmt.Println("superargs", o.Version)
