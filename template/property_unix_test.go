@@ -3,6 +3,7 @@
 package template
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"slices"
@@ -15,7 +16,7 @@ import (
 
 // TestMain fixes the seed. Flags on the command line come later, and win.
 func TestMain(m *testing.M) {
-	if err := flag.CommandLine.Parse(words("-rapid.seed=1", "-rapid.nofailfile")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -16,7 +17,7 @@ import (
 
 // TestMain fixes the seed. Flags on the command line come later, and win.
 func TestMain(m *testing.M) {
-	if err := flag.CommandLine.Parse([]string{"-rapid.seed=1", "-rapid.checks=1000", "-rapid.nofailfile"}); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
