@@ -3,10 +3,7 @@
 package relay_test
 
 import (
-	"os"
 	"testing"
-
-	"github.com/stretchr/testify/require"
 
 	. "superargs/relay/relaytest"
 )
@@ -16,8 +13,6 @@ func TestMain(m *testing.M) { Main(m) }
 // start runs superargs around the played server, with one argument, in parallel with other tests.
 func start(t *testing.T, flags ...string) *Session {
 	t.Parallel()
-	_, err := os.Stat("../main.go") // so that a cached result depends on it
-	require.NoError(t, err)
 	return Start(t, append(flags, "--", "server", "{{db:-first}}")...)
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	_ "superargs/relay/check" // so that a cached result depends on it
 	. "superargs/relay/relaytest"
 )
 

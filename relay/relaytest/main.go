@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -22,7 +24,19 @@ const Patience = 30 * time.Second
 var binDir string
 
 // Binary returns the path of the program under test.
-func Binary() string { return filepath.Join(binDir, "superargs") }
+func Binary() string {
+	noteSources()
+	return filepath.Join(binDir, "superargs")
+}
+
+// noteSources makes a cached test result depend on the binary's source. The go
+// command sees only the files that a running test reads.
+var noteSources = sync.OnceFunc(func() {
+	dirs := must(exec.Command("go", "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", "superargs").Output())
+	for dir := range strings.Lines(string(dirs)) {
+		must(os.ReadDir(strings.TrimSuffix(dir, "\n")))
+	}
+})
 
 // Main is a package's TestMain.
 func Main(m *testing.M) {
@@ -46,7 +60,7 @@ func Race() bool {
 }
 
 func build() {
-	args := []string{"build", "-o", Binary(), "-ldflags=-X main.version=test"}
+	args := []string{"build", "-o", filepath.Join(binDir, "superargs"), "-ldflags=-X main.version=test"}
 	if Race() {
 		args = append(args, "-race")
 	}
