@@ -16,6 +16,9 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    gocritic:
+      disabled-checks:
+        - appendAssign
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -27,8 +27,6 @@ func (*Input) TryWrite([]byte) (int, error) { return 0, nil }
 // close doesn't wait, as Close would for a write that the program never reads.
 func (in *Input) close() { go closeAll(in.File) }
 
-var ntQueryInformationFile = ntdll.NewProc("NtQueryInformationFile")
-
 // AwaitHangup reports, when it happens, that nobody reads f any more. It returns
 // false if that can't be watched, and only a failed write will tell.
 func AwaitHangup(f *os.File) bool {
@@ -36,10 +34,10 @@ func AwaitHangup(f *os.File) bool {
 	for ; ; time.Sleep(250 * time.Millisecond) {
 		var status windows.IO_STATUS_BLOCK
 		var info [10]uint32
-		failure, _, _ := ntQueryInformationFile.Call(f.Fd(), uintptr(unsafe.Pointer(&status)),
-			uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info), pipeLocalInformation)
-		if failure != 0 || info[stateField] == closing {
-			return failure == 0
+		err := windows.NtQueryInformationFile(windows.Handle(f.Fd()), &status,
+			(*byte)(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)), pipeLocalInformation)
+		if err != nil || info[stateField] == closing {
+			return err == nil
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"unsafe"
@@ -14,10 +13,7 @@ import (
 
 const defaultPath = ""
 
-var (
-	ntdll           = windows.NewLazySystemDLL("ntdll.dll")
-	ntResumeProcess = ntdll.NewProc("NtResumeProcess")
-)
+var ntResumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
 
 func isPathVariable(name string) bool { return strings.EqualFold(name, "PATH") }
 
@@ -30,7 +26,7 @@ func (*Guard) Close() {}
 // Check says why cmd's arguments can't be delivered unchanged.
 func Check(cmd Command) error {
 	if path, err := Find(cmd); err == nil {
-		_, err = cmdArguments(path, cmd.Args[1:])
+		_, err = newLaunch(path, cmd.Args[1:])
 		return err
 	}
 	return nil // a missing program is for Start to report
@@ -40,26 +36,20 @@ func Check(cmd Command) error {
 type tree struct{ job windows.Handle }
 
 func spawn(path string, cmd Command, _ *Guard, files []*os.File) (*os.Process, *tree, error) {
-	// Suspended, so that it starts nothing before it is in the job.
-	system := &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}
-	if arguments, err := cmdArguments(path, cmd.Args[1:]); err != nil {
+	l, err := newLaunch(path, cmd.Args[1:])
+	if err != nil {
 		return nil, nil, err
-	} else if arguments != "" {
-		dir, err := windows.GetSystemDirectory()
-		if err != nil {
-			return nil, nil, err
-		}
-		path, system.CmdLine = filepath.Join(dir, "cmd.exe"), "cmd.exe "+arguments
-		if strings.Contains(arguments, percentVariable) {
-			cmd.Env = append(cmd.Env, percentVariable+"=%")
-		}
 	}
+	cmd.Env = append(l.env, cmd.Env...)
+	// Suspended, so that it starts nothing before it is in the job. With a hidden console
+	// of its own, no window opens, and a Ctrl+C reaches only us, as with a process group.
+	system := &syscall.SysProcAttr{CmdLine: l.line, CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, nil, fmt.Errorf("can't make a job object: %w", err)
 	}
 	t := &tree{job}
-	process, err := os.StartProcess(path, cmd.Args, &os.ProcAttr{Env: cmd.environment(), Files: files, Sys: system})
+	process, err := os.StartProcess(l.program, nil, &os.ProcAttr{Env: cmd.environment(), Files: files, Sys: system})
 	if err == nil {
 		if err = t.adopt(process.Pid); err != nil {
 			err = errors.Join(fmt.Errorf("can't put the program in a job object: %w", err), process.Kill())
