@@ -27,18 +27,26 @@ func (m Message) Clone() Message {
 
 // A Key identifies a request by its id as a peer understands it, since a peer
 // may spell "\u0061" as "a", or round a number past 2^53.
-type Key struct {
-	text   string
-	number float64
-}
+type Key string
 
-// Key returns the key of an id.
+// Key returns the key of an id. It may share the line's memory.
 func (v Value) Key() Key {
-	if v.IsString() {
-		return Key{text: `"` + v.Text()}
+	const exactDigits = 15
+	switch {
+	case v.IsString() && strings.Contains(v.Raw, `\`):
+		return Key(`"` + v.Text() + `"`)
+	case v.IsString(), len(v.Raw) <= exactDigits && isDigits(v.Raw):
+		return Key(v.Raw)
 	}
 	number, _ := strconv.ParseFloat(v.Raw, 64) // out of range gives an infinity, which will do
-	return Key{number: number}
+	if number == 0 {
+		return "0" // also for -0
+	}
+	return Key(strconv.FormatFloat(number, 'f', -1, 64))
+}
+
+func isDigits(text string) bool {
+	return !strings.ContainsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
 }
 
 // ParseStrict is Parse for a line that must also be UTF-8. A server's need not:
@@ -106,7 +114,8 @@ func Parse(line string) (m Message, fault *jsonrpc2.Error) {
 func salvage(line string, hasID bool, visit visitor) {
 	gjson.Result{Type: gjson.JSON, Raw: line}.ForEach(func(key, member gjson.Result) bool {
 		value := Value{Raw: member.Raw, At: member.Index}
-		if value.end() < len(line) && (key.Str != "id" || !hasID && CheckJSON(value.Raw) == nil) {
+		inPlace := value.end() < len(line) && line[value.At:value.end()] == value.Raw // gjson skips junk, but doesn't count it
+		if inPlace && (key.Str != "id" || !hasID && CheckJSON(value.Raw) == nil) {
 			visit(key.Str, value)
 		}
 		return true

@@ -88,6 +88,7 @@ func TestOnlyParseStrictNeedsUTF8(t *testing.T) {
 func TestKeysMatchAsAPeerWouldRespellThem(t *testing.T) {
 	key := func(id string) Key { return Value{Raw: id}.Key() }
 	assert.Equal(t, key(`"a"`), key(`"\u0061"`))
+	assert.Equal(t, key(`0`), key(`-0`))
 	assert.Equal(t, key(`10`), key(`1e1`))
 	assert.Equal(t, key(`9007199254740993`), key(`9007199254740992`))
 	assert.NotEqual(t, key(`1`), key(`"1"`))

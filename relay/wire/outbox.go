@@ -40,15 +40,18 @@ func (o *Outbox) Attach(w io.Writer) {
 	o.mu.Unlock()
 }
 
-// Put adds a line. A long one is not copied, and must stay unchanged until it is written.
-func (o *Outbox) Put(line string) {
+// Put adds a line, with the edits that Splice would make. A long piece of it is
+// not copied, and must stay unchanged until it is written.
+func (o *Outbox) Put(line string, edits ...Edit) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(line) > bufferSize && !o.failed {
-		o.chunks = append(o.chunks, chunk{bytesOf(line), true})
-		o.size += len(line)
-	} else {
-		o.copyIn(line)
+	for piece := range spliced(line, edits) {
+		if len(piece) > bufferSize && !o.failed {
+			o.chunks = append(o.chunks, chunk{bytesOf(piece), true})
+			o.size += len(piece)
+		} else {
+			o.copyIn(piece)
+		}
 	}
 	o.copyIn("\n")
 }

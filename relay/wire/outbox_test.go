@@ -50,14 +50,14 @@ func TestLinesStayWholeAndInOrderWhoeverWrites(t *testing.T) {
 
 func TestAnOutboxCopiesShortLinesAndCollectsUntilAttached(t *testing.T) {
 	o, line := NewOutbox(nil), []byte("early")
-	o.Put(stringOf(line))
+	o.Put(stringOf(line), Value{Raw: "ear"}.Replace("new"))
 	clear(line)
 	o.Flush()
-	assert.Equal(t, len("early\n"), o.Size())
+	assert.Equal(t, len("newly\n"), o.Size())
 	var written bytes.Buffer
 	o.Attach(&written)
 	o.Flush()
-	assert.Equal(t, "early\n", written.String())
+	assert.Equal(t, "newly\n", written.String())
 	assert.Zero(t, o.Size())
 }
 

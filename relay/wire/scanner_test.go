@@ -17,7 +17,7 @@ var seeds = []string{
 	` { "result" : { "tools" : [ { "name" : "~" } , [ ] , { } ] , "a":1, "a" : "~" } , "jsonrpc" : "2.0" , "id" : "\u0061" } `,
 	`{"jsonrpc":"2.0","id":null,"error":{"code":-1,"message":"^\"\\\/\b\f\n\r\t\ud83d\ude42\ud800é^"}}`,
 	`{"jsonrpc":"2.0","\u006dethod":"a","params":[false,"^~^"],"method":"b"}`,
-	`{"params":{"a":"\x",},"id":2}`, `[1, 2 ,3]`, `{"a":null}`, `[]`, `{ }`, `"\u12`, "01",
+	`{"params":{"a":"\x",},"id":2}`, `{0"0"0 "id"AA"0"`, `[1, 2 ,3]`, `{"a":null}`, `[]`, `{ }`, `"\u12`, "01",
 }
 
 // stretch lets a short input reach the code for long members and long runs of escapes.

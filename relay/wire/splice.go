@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -20,14 +21,22 @@ func Splice(line string, edits ...Edit) string {
 	if len(edits) == 0 {
 		return line
 	}
-	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.start, b.start) })
-	pieces := make([]string, 0, 2*len(edits)+1)
-	done := 0
-	for _, e := range edits {
-		pieces = append(pieces, line[done:e.start], e.text)
-		done = e.end
+	return strings.Join(slices.Collect(spliced(line, edits)), "")
+}
+
+// spliced yields the pieces of the edited line.
+func spliced(line string, edits []Edit) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.start, b.start) })
+		done := 0
+		for _, e := range edits {
+			if !yield(line[done:e.start]) || !yield(e.text) {
+				return
+			}
+			done = e.end
+		}
+		yield(line[done:])
 	}
-	return strings.Join(append(pieces, line[done:]), "")
 }
 
 // Replace swaps the value for raw.
