@@ -30,7 +30,7 @@ var (
 	rounds  = flag.Int("rounds", 21, "how many times each subject is started for each case")
 	cases   = flag.String("cases", "", "run only the cases whose names match this `regexp`")
 	targets = flag.Bool("targets", false, "run only the cases that have a target")
-	best    = flag.Bool("best", false, "report the best round and not the median, which helps on a busy machine")
+	best    = flag.Bool("best", false, "report the best time and not the typical one, which helps on a busy machine")
 	withNpm = flag.Bool("npm", false, "add the npm package, after: npm install --prefix bench/npm")
 	other   = flag.String("other", "", "add another build of superargs, at this `path`")
 )

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -89,11 +90,15 @@ func (t *trial) roundTrip() time.Duration {
 // mean leaves out a first run, in which buffers grow.
 func mean(count int, run func() time.Duration) float64 {
 	run()
-	var total time.Duration
+	total, least := 0.0, math.Inf(1)
 	for range count {
-		total += run()
+		took := run().Seconds()
+		total, least = total+took, min(least, took)
 	}
-	return total.Seconds() / float64(count)
+	if *best {
+		return least
+	}
+	return total / float64(count)
 }
 
 func startUp(t *trial) float64 {
