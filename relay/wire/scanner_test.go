@@ -92,8 +92,12 @@ func requireSameContent(t *testing.T, line string, v Value, depth int) {
 
 // Strings are scanned by words and blocks, so each byte is tried at each offset, in each state.
 func TestEveryByteAtEveryPlaceOfAString(t *testing.T) {
+	var offsets []int
+	for i := range 40 {
+		offsets = append(offsets, i, 256+i)
+	}
 	for _, opening := range []string{"", `\`, `\n`, `\u`, `\u0`, `\u0a`, `\u0aF`, "é"} {
-		for offset := range 40 {
+		for _, offset := range offsets {
 			for _, tail := range []string{`"`, `000 and more than one word of plain text"`} {
 				text := []byte(`"` + strings.Repeat("x", offset) + opening + "?" + tail)
 				for c := range 256 {

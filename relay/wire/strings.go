@@ -60,11 +60,30 @@ func transition(state uint64, c byte) uint64 {
 	return state + stateBits
 }
 
+// string takes a short and plain one itself, since most are.
 func (s *scanner) string(at int) int {
+	const short = 256
 	text := bytesOf(s.text)
-	for at++; ; {
-		if at = skipPlain(text, at); at < len(text) && text[at] == '"' {
-			return at + 1
+	at++
+	for stop := min(at+short, len(text)-8); at <= stop; at += 8 {
+		if found := specials(text[at : at+8]); found != 0 {
+			at += bits.TrailingZeros64(found) / 8
+			break
+		}
+	}
+	if s.peek(at) == '"' {
+		return at + 1
+	}
+	return s.restOfString(at)
+}
+
+func (s *scanner) restOfString(at int) int {
+	text := bytesOf(s.text)
+	for {
+		for ; at+32 <= len(text); at += 32 {
+			if b := text[at : at+32]; specials(b)|specials(b[8:])|specials(b[16:])|specials(b[24:]) != 0 {
+				break
+			}
 		}
 		var state uint64
 		switch at, state = followEscapes(text, at); {
@@ -78,18 +97,12 @@ func (s *scanner) string(at int) int {
 	}
 }
 
-// skipPlain stops at a quote, a backslash or a control character, or near the end.
-func skipPlain(text []byte, at int) int {
+// specials looks at eight bytes, and sets the top bit of the first quote, backslash or control character.
+func specials(text []byte) uint64 {
 	const ones = 0x0101010101010101
-	for ; at+8 <= len(text); at += 8 {
-		word := binary.LittleEndian.Uint64(text[at : at+8])
-		// Subtracting sets the top bit of the first byte that is too small. With
-		// bit 1 flipped, a quote is the next byte after the control characters.
-		if found := (((word ^ (2 * ones)) - 0x21*ones) | ((word ^ ('\\' * ones)) - ones)) &^ word & (0x80 * ones); found != 0 {
-			return at + bits.TrailingZeros64(found)/8
-		}
-	}
-	return at
+	word := binary.LittleEndian.Uint64(text)
+	// A byte that is too small borrows. With bit 1 flipped, a quote comes right after the control characters.
+	return (((word ^ (2 * ones)) - 0x21*ones) | ((word ^ ('\\' * ones)) - ones)) &^ word & (0x80 * ones)
 }
 
 // followEscapes goes on for a stretch, as more are likely, and stops early at the string's end or a fault.
