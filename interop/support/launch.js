@@ -6,6 +6,8 @@ export const inInterop = (path) => join(import.meta.dirname, "..", path);
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "superargs-interop-")));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+// Without this, a signal would skip every exit handler and leave PostgreSQL running.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(1));
 
 /** Returns a new folder, which is removed at exit. */
 export function newFolder(name = "folder") {
