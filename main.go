@@ -95,14 +95,14 @@ func run(args []string) int {
 }
 
 func serve(stopped context.Context, config relay.Config) bool {
-	session := relay.New(config, os.Stdout, os.Stderr)
+	session := relay.New(config, &child.Stream{File: os.Stdout}, os.Stderr)
 	context.AfterFunc(stopped, session.Abort)
 	go func() {
 		if child.AwaitHangup(os.Stdout) {
 			session.Abort()
 		}
 	}()
-	return session.Serve(os.Stdin)
+	return session.Serve(&child.Stream{File: os.Stdin})
 }
 
 func (o *options) flags() *pflag.FlagSet {

@@ -25,16 +25,16 @@ func newPipe() (reader, writer *os.File, err error) {
 }
 
 // Input is a program's stdin.
-type Input struct{ file *os.File }
+type Input struct{ stream Stream }
 
 func newInput(file *os.File) *Input {
 	_ = syscall.SetNonblock(int(file.Fd()), true) // can't fail on a new pipe
-	return &Input{file}
+	return &Input{Stream{File: file}}
 }
 
 // TryWrite writes what fits without waiting.
 func (in *Input) TryWrite(p []byte) (int, error) {
-	n, err := in.file.Write(p)
+	n, err := in.stream.Write(p)
 	if errors.Is(err, syscall.EAGAIN) {
 		err = nil
 	}
@@ -48,11 +48,11 @@ func (in *Input) Write(p []byte) (written int, err error) {
 		if written += n; err != nil || written == len(p) {
 			return written, err
 		}
-		poll(in.file, unix.POLLOUT, 100)
+		poll(in.stream.File, unix.POLLOUT, 100)
 	}
 }
 
-func (in *Input) close() { closeAll(in.file) }
+func (in *Input) close() { closeAll(in.stream.File) }
 
 // poll waits for events on f, and returns those that happened.
 func poll(f *os.File, events int16, milliseconds int) (happened int16) {

@@ -28,7 +28,7 @@ type Process struct {
 	Stdin *Input
 
 	tree    *tree
-	stdout  *os.File
+	stdout  Stream
 	reading atomic.Bool
 	stderr  *stderrPump
 	exited  chan struct{}
@@ -59,7 +59,7 @@ func Start(cmd Command, guard *Guard, stderr io.WriteCloser) (*Process, error) {
 	p := &Process{
 		Stdin:  newInput(writers[0]),
 		tree:   tree,
-		stdout: readers[1],
+		stdout: Stream{File: readers[1]},
 		stderr: startStderrPump(readers[2], writers[2], stderr),
 		exited: make(chan struct{}),
 	}
@@ -129,7 +129,7 @@ func (p *Process) awaitEmpty(limit time.Duration) bool {
 // the pipes. A process that left the tree may hold stdout open for ever, so
 // Drain also gives up, counting only the time that the reader waits for data.
 func (p *Process) Drain(readerDone, hurry <-chan struct{}) {
-	defer closeAll(p.stdout)
+	defer closeAll(p.stdout.File)
 	defer p.stderr.close()
 	ticker := time.NewTicker(25 * time.Millisecond)
 	defer ticker.Stop()

@@ -33,7 +33,7 @@ func (s *Session) relayReply(r *request, reply wire.Message) {
 		}
 		edits = append(edits, result.Set(fields...)...)
 	}
-	s.answer(r, wire.Splice(reply.Line, edits...))
+	s.answer(r, reply.Line, edits...)
 }
 
 // replaceError gives the client what we announced, where the child can't.
@@ -73,7 +73,7 @@ func (s *Session) toolListEdits(r *request, result, tools wire.Value) []wire.Edi
 	if !r.laterPage {
 		own = s.ownTools(tools.IsEmpty() && !result.Get("nextCursor").Exists())
 	}
-	if slices.ContainsFunc(s.ownToolNames(), func(name string) bool { return strings.Contains(tools.Raw, `"`+name+`"`) }) {
+	if slices.ContainsFunc(s.ownToolNames(), func(name string) bool { return strings.Contains(tools.Raw, name+`"`) }) {
 		rest := wire.Value{Raw: tools.Without(s.isShadowed)}
 		if own != "" {
 			rest.Raw = wire.Splice(rest.Raw, rest.Append(own))

@@ -112,7 +112,7 @@ func (e era) dress(method, result string) string {
 func (run *run) eraFields(r *request, result wire.Value) []wire.Field {
 	switch {
 	case r.era == legacy:
-	case r.actsOnTarget() && strings.Contains(result.Raw, "input_required") && result.Get("resultType").Text() == "input_required":
+	case r.actsOnTarget() && result.Get("resultType").Text() == "input_required":
 		run.inputRequired[r.subject] = true
 	case isCacheable(r.method):
 		return slices.Clip(uncached)

@@ -9,13 +9,13 @@ import (
 )
 
 // answer sends r's one reply, unless it needs none or has had it.
-func (s *Session) answer(r *request, line string) {
+func (s *Session) answer(r *request, line string, edits ...wire.Edit) {
 	if r.id == "" || r.closed {
 		return
 	}
 	r.closed = true
 	s.release(r)
-	s.toClient.Put(line)
+	s.toClient.Put(line, edits...)
 }
 
 // reply answers with a result of our own.
@@ -60,7 +60,7 @@ func (s *Session) reject(msg wire.Message, fault *jsonrpc2.Error) {
 	id := s.client.unknownID()
 	// The id of a broken reply is the child's, and may equal one of the client's own.
 	isRequest := msg.Method != "" || !strings.Contains(msg.Line, `"result"`) && !strings.Contains(msg.Line, `"error"`)
-	if isRequest && (msg.ID.IsString() || msg.ID.IsNumber()) && wire.CheckJSON(msg.ID.Raw) == nil {
+	if isRequest && (msg.ID.IsString() || msg.ID.IsNumber()) {
 		id = msg.ID.Raw
 	}
 	text := "The line was not accepted: " + fault.Message + "."

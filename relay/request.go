@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"superargs/relay/wire"
@@ -57,8 +58,12 @@ type subject struct {
 	target string // the name of a tool or prompt, a URI or a log level
 }
 
+// spareRequests spare a burst of calls most of its garbage collections.
+var spareRequests = sync.Pool{New: func() any { return new(request) }}
+
 func newRequest(msg wire.Message) *request {
-	r := &request{msg: msg, id: strings.Clone(msg.ID.Raw), subject: subject{method: strings.Clone(msg.Method)}}
+	r := spareRequests.Get().(*request)
+	*r = request{msg: msg, id: strings.Clone(msg.ID.Raw), subject: subject{method: strings.Clone(msg.Method)}}
 	targetKey := "name"
 	if strings.HasPrefix(r.method, "resources/") {
 		targetKey = "uri"

@@ -175,6 +175,9 @@ func (s *Session) passReply(reply wire.Message) {
 		return
 	}
 	s.relayReply(r, reply)
+	if !r.kept { // so only the table knew of it
+		spareRequests.Put(r)
+	}
 }
 
 // logNoise sends to stderr what the child wrote to stdout that is no message.

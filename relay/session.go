@@ -50,6 +50,8 @@ type Session struct {
 	abort    sync.Once
 	done     chan struct{}
 
+	updateToolJSON func() string
+
 	// mu guards the rest. Nothing under it waits for a pipe: lines are put in an
 	// outbox, and written after it is released.
 	mu sync.Mutex
@@ -90,6 +92,7 @@ func New(config Config, stdout, stderr io.Writer) *Session {
 		questions:     map[wire.Key]question{},
 		listsCallTool: config.CallTool == CallToolAlways,
 	}
+	s.updateToolJSON = sync.OnceValue(func() string { return wire.Encode(s.updateTool()) })
 	s.toClient = wire.NewOutbox(s.Abort)
 	s.toClient.Attach(stdout)
 	return s

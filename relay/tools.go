@@ -57,7 +57,7 @@ func (s *Session) ownTools(alone bool) string {
 	if alone && s.CallTool == CallToolAuto && s.client.keepsFirstToolList() {
 		s.listsCallTool = true
 	}
-	tools := wire.Encode(s.updateTool())
+	tools := s.updateToolJSON()
 	if s.listsCallTool {
 		tools += "," + wire.Encode(s.callTool())
 	}
