@@ -101,9 +101,9 @@ func (s *session) assertRefused(t *testing.T, value, reason string) {
 func TestCmdScriptTakesOnlyHarmlessValues(t *testing.T) {
 	s := start(t, "--", "cmd", "/c", `set "TOKEN=own text" && npx "two words" {{x}}`)
 	for _, row := range quotingTable {
-		switch row.name {
-		case "long": // overflows a buffer of Wine's cmd.exe
-		case "plain":
+		switch {
+		case row.name == "long" && underWine: // crashes its cmd.exe
+		case row.name == "long" || row.name == "plain":
 			got := s.update(t, row.value)
 			assert.Equal(t, []string{"two words", row.value}, got.Args)
 			assert.Equal(t, "own text", got.Token)
