@@ -24,9 +24,6 @@ import (
 	"superargs/template"
 )
 
-// version is set by the release build.
-var version string
-
 const usage = `superargs wraps a stdio MCP server, so that its arguments are given during the
 conversation, through a tool that fills the {{placeholders}} and restarts it.
 
@@ -127,7 +124,9 @@ func (o *options) flags() *pflag.FlagSet {
 	f.BoolVar(&o.check, "check", false, "explain the command, try it, and print a config entry")
 	f.BoolVarP(&o.help, "help", "h", false, "print this text")
 	f.BoolVar(&o.version, "version", false, "print the version")
-	o.Version = buildVersion()
+	if info, ok := debug.ReadBuildInfo(); ok { // go build stamps the tag or commit
+		o.Version = strings.TrimPrefix(info.Main.Version, "v")
+	}
 	return f
 }
 
@@ -195,11 +194,4 @@ func servingFlags(flags *pflag.FlagSet) (args []string) {
 		}
 	})
 	return args
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
-		return strings.TrimPrefix(info.Main.Version, "v")
-	}
-	return version
 }

@@ -86,7 +86,7 @@ func TestAUsageErrorIsOneLineAndAHint(t *testing.T) {
 
 func TestHelpAndVersion(t *testing.T) {
 	stdout, _, code := superargs(t, nil, "--version")
-	assert.Equal(t, "superargs test\n", stdout)
+	assert.Equal(t, "superargs (devel)\n", stdout)
 	assert.Equal(t, 0, code)
 	stdout, _, code = superargs(t, nil, "--help")
 	assert.Contains(t, stdout, "Examples:")

@@ -60,7 +60,7 @@ func Race() bool {
 }
 
 func build() {
-	args := []string{"build", "-o", filepath.Join(binDir, "superargs"), "-ldflags=-X main.version=test"}
+	args := []string{"build", "-o", filepath.Join(binDir, "superargs"), "-buildvcs=false"} // so the version is always (devel)
 	if Race() {
 		args = append(args, "-race")
 	}
