@@ -39,7 +39,7 @@ func FuzzAgainstSh(f *testing.F) {
 		for _, pick := range picks[:min(len(picks), 24)] {
 			chosen = append(chosen, pieces[int(pick)%len(pieces)])
 		}
-		text := strings.Join(chosen, "")
+		text := strings.TrimRight(strings.Join(chosen, ""), " \t\r") // Parse trims a last CR, and sh would not
 		parsed, err := Parse(text)
 		if err != nil || slices.ContainsFunc(parsed.Names(), func(name string) bool { return name != "x" && name != "y" }) {
 			return
@@ -49,11 +49,12 @@ func FuzzAgainstSh(f *testing.F) {
 			if arg.Limit() != "" {
 				values[arg.Name] = words("%" + arg.Name + "%")
 			}
-			if arg.Check(values[arg.Name]) != nil {
+			// After an escaped ; the words sh -c are server's, and it prints the quotes meant for that shell.
+			if arg.Check(values[arg.Name]) != nil || strings.Contains(arg.Limit(), "behind another program") {
 				return
 			}
 		}
-		oracle := underSh(asTokens.Replace(strings.TrimRight(text, "\r")))
+		oracle := underSh(asTokens.Replace(text))
 		want, err := printed(oracle)
 		if again, _ := printed(oracle); err != nil || again != want || strings.Contains(want, "sh: ") { // $$ differs each time
 			return

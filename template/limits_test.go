@@ -60,7 +60,7 @@ func TestOnlyHarmlessValuesReachCode(t *testing.T) {
 		},
 		"a variable that the shell evaluates": {"declare -i A; A={{x}}", "A={{x}}; server ${!A}", "BASH_ENV={{x}} server"},
 		"a $'…' string":                       {"server $'{{x}}'"},
-		"can't hold a quoted value":           {"server ${A#{{x}}}", "server >&{{x}}", "server <(echo {{x}})", "export {{x}}", "server `echo \\a {{x}}`"},
+		"can't hold a quoted value":           {"server ${A#{{x}}}", "server >&{{x}}", "server <(echo {{x}})", "export {{x}}", "time sh -c 'server {{x}}'", "server `echo \\a {{x}}`"},
 	} {
 		for _, text := range texts {
 			arg := parse(t, text).Arg("x")
@@ -75,6 +75,7 @@ func TestLookalikesTakeAnyValue(t *testing.T) {
 	pretend(t, false)
 	for _, text := range []string{
 		"bash start.sh -c {{x}}", "sh -c 'server \"$1\"' sh {{x}}", "bash -eo pipefail -c 'server {{x}}'",
+		"bash --norc --rcfile a -lc 'server {{x}}'", "zsh -c 'for a (1 2) server' {{x}}",
 		"node server.js -e {{x}}", "node --inspect server.js -p {{x}}", "node -e 'f()' {{x}}", "node --eval='f()' {{x}}",
 		"python -u server.py -c {{x}}", "python -m server -c {{x}}", "python -mmcp_server {{x}}",
 		"npx -y server -c {{x}}", "npx --yes server -c {{x}}", "npx -y @scope/ssh {{x}}", "go run ./cmd {{x}}",

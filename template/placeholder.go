@@ -16,9 +16,10 @@ const (
 	firstHole    = 0x100000 // and up: a shell expansion, whose text only the shell will know
 	firstControl = 0x10FF00
 
-	repeatStart = '\U0010FF00' // the text up to repeatEnd appears once for each item
-	repeatEnd   = '\U0010FF01'
-	backslash   = "\U0010FF02" // a backslash that escapes nothing
+	repeatStart    = '\U0010FF00' // the text up to repeatEnd appears once for each item
+	repeatEnd      = '\U0010FF01'
+	backslash      = "\U0010FF02" // a backslash that escapes nothing
+	carriageReturn = "\U0010FF03" // a letter to sh, but a space to the parser
 )
 
 func isMarker(r rune) bool { return r >= firstMarker && r < firstHole }

@@ -39,9 +39,9 @@ var hostileValues = joined(1, 8, rapid.OneOf(
 
 // shellWords holds placeholders in every kind of quote, beside what could swallow them.
 var shellWords = between(" ", joined(1, 4, rapid.OneOf(
-	anyOf("{{x}}", "{{y}}", "{{l...}}", "a", `\ `, `\'`, `\\`, `\{{x}}`, "${{x}}", "$W", "${W}", "${A:-{{y}}}", "*none"),
-	between("'", joined(0, 3, anyOf("{{x}}", "{{l...}}", " ", `"`, `\`, "$", "$W", "`", ";")), "'"),
-	between(`"`, joined(0, 3, anyOf("{{x}}", "{{l...}}", " ", "'", `\"`, `\\`, `\$`, `\{{y}}`, "${{y}}", "$W", "${A:-a {{x}}}",
+	anyOf("{{x}}", "{{y}}", "{{l...}}", "a", `\ `, `\'`, `\\`, `\{{x}}`, "${{x}}", "$W", "${W}", "${A:-{{y}}}", "*none", "\\\n", "$\\\n{{x}}"),
+	between("'", joined(0, 3, anyOf("{{x}}", "{{l...}}", " ", `"`, `\`, "$", "$W", "`", ";", "\n")), "'"),
+	between(`"`, joined(0, 3, anyOf("{{x}}", "{{l...}}", " ", "'", `\"`, `\\`, `\$`, `\{{y}}`, "${{y}}", "$W", "${A:-a {{x}}}", "\\\n", "$\\\n{{x}}",
 		"$(printf %s {{y}} .)", `$(printf %s "{{x}}" '{{y}}.')`)), `"`),
 )), "")
 

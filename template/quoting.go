@@ -17,6 +17,7 @@ func (s *script) word(word *syntax.Word, r role) {
 	if repeats {
 		s.insert(word.Pos(), string(repeatStart))
 	}
+	s.wordStart = int(word.Pos().Offset())
 	s.parts(word.Parts, "", r)
 	if repeats {
 		s.insert(word.End(), string(repeatEnd))
@@ -71,20 +72,28 @@ func (s *script) quoteMarkers(node syntax.Node, quotes string) {
 		}
 		// A backslash or dollar sign was plain text before the marker, and would not be before a quote.
 		stray := ""
-		switch before := s.text[:start]; {
+		switch before := withoutContinuations(s.text[s.wordStart:start]); {
 		case quotes == "'":
 		case endsInEscape(before):
 			if start--; quotes != "" {
 				stray = `'\'`
 			}
 		case endsInLoneDollar(before):
-			start, stray = start-1, `'$'`
+			start, stray = s.wordStart+len(before)-1, `'$'`
 		}
 		if quotes != `"` || stray != "" || !slot.helper {
 			text = quotes + stray + `"` + text + `"` + quotes
 		}
 		s.edits = append(s.edits, edit{start, end, text})
 	}
+}
+
+// withoutContinuations drops the escaped line breaks that text ends in.
+func withoutContinuations(text string) string {
+	for strings.HasSuffix(text, "\n") && endsInEscape(text[:len(text)-1]) {
+		text = text[:len(text)-2]
+	}
+	return text
 }
 
 func endsInEscape(text string) bool {

@@ -30,10 +30,11 @@ var joinsExpansion = regexp.MustCompile(`(?:\$\w*|\\[xuU]?[[:xdigit:]]*)[\x{F000
 // value as data, whatever quotes it stands in.
 type script struct {
 	*Template
-	text  string
-	limit string // if set, helper variables can't reach the shell, and values are written in
-	edits []edit
-	err   error
+	text      string
+	limit     string // if set, helper variables can't reach the shell, and values are written in
+	wordStart int    // the offset of the last word that was entered
+	edits     []edit
+	err       error
 }
 
 type edit struct {
@@ -41,12 +42,12 @@ type edit struct {
 	text       string
 }
 
-func (t *Template) compileScript(text, limit string) (string, error) {
-	slots := t.slotsIn(text)
+func (t *Template) compileScript(typed, limit string) (string, error) {
+	text, slots := strings.ReplaceAll(typed, "\r", carriageReturn), t.slotsIn(typed)
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	switch {
-	case err != nil && slots == nil && text != t.source: // its own shell may know better
-		return text, nil
+	case err != nil && slots == nil && typed != t.source: // its own shell may know better
+		return typed, nil
 	case err != nil:
 		if parse, ok := errors.AsType[syntax.ParseError](err); ok {
 			err = errors.New(parse.Text) // its column counts markers
@@ -75,7 +76,7 @@ func (t *Template) compileScript(text, limit string) (string, error) {
 		out.WriteString(text[done:e.start] + e.text)
 		done = e.end
 	}
-	return out.String() + text[done:], s.err
+	return strings.ReplaceAll(out.String()+text[done:], carriageReturn, "\r"), s.err
 }
 
 // forEachHelper repeats word for each helper variable that text uses, with its suffix for #.
@@ -119,7 +120,8 @@ func (s *script) walk(root syntax.Node) {
 		case *syntax.CmdSubst: // backquotes give backslashes a second meaning
 			return !n.Backquotes || !strings.Contains(s.source(n), `\`)
 		case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop,
-			*syntax.TestClause, *syntax.ProcSubst, *syntax.ParamExp:
+			*syntax.TestClause, *syntax.ProcSubst, *syntax.ParamExp,
+			*syntax.TimeClause: // to dash, time is a program that stands before the command
 		default:
 			return true
 		}

@@ -37,6 +37,8 @@ func TestAValueIsDataInEveryContext(t *testing.T) {
 			`if [ -n {{x}} ]; then server {{x}}; fi`:             "§",
 			`case {{x}} in {{x}}) server same;; esac`:            "same",
 			`f() { server "$1" {{x}}; }; f {{x}}`:                "§|§",
+			"sh -c server\\ \r{{x}}; server \r# {{x}}":           "\r§|\r#|§",
+			"server $\\\n{{x}} \"$\\\n{{x}}\"":                   "$§|$§",
 			"# a comment\nserver {{x}} # another":                "§",
 
 			`sh -c 'server {{x}} "{{x}}"'`:                          "§|§",

@@ -18,6 +18,8 @@ import (
 // onWindows is a variable so that the Windows rules are tested everywhere.
 var onWindows = runtime.GOOS == "windows"
 
+var errNoProgram = errors.New("the command names no program")
+
 // A Template is a parsed command.
 type Template struct {
 	Args []*Arg // in order of first appearance
@@ -62,6 +64,8 @@ func Parse(text string) (*Template, error) {
 	case err == nil:
 		t.typed = slices.Concat(variables, words)
 		return t, t.compile(variables, words)
+	case strings.IndexAny(text, "-+") == 0: // sh would take it for options
+		return nil, errNoProgram
 	case errors.Is(err, errNeedsShell) && !onWindows:
 		return t, t.compile(nil, []string{"/bin/sh", "-c", t.source})
 	}
@@ -93,7 +97,7 @@ func ParseWords(words []string) (*Template, error) {
 // compile decides how each placeholder's value travels.
 func (t *Template) compile(variables, words []string) error {
 	if len(words) == 0 || words[0] == "" {
-		return errors.New("the command names no program")
+		return errNoProgram
 	}
 	for _, variable := range variables {
 		name, value, _ := strings.Cut(variable, "=")
