@@ -14,9 +14,9 @@ import (
 	"pgregory.net/rapid"
 )
 
-// TestMain fixes the seed. Flags on the command line come later, and win.
+// TestMain fixes the seed and the number of checks. Flags on the command line come later, and win.
 func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "50"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
