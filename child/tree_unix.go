@@ -5,6 +5,7 @@ package child
 import (
 	"errors"
 	"os"
+	"slices"
 	"syscall"
 )
 
@@ -15,8 +16,13 @@ const (
 
 func isPathVariable(name string) bool { return name == "PATH" }
 
-// Check says why cmd's arguments can't be delivered unchanged. On Unix they always can.
-func Check(Command) error { return nil }
+// Check says why cmd's arguments can't be delivered. The limit is Linux's, and kept on every Unix.
+func Check(cmd Command) error {
+	if slices.ContainsFunc(slices.Concat(cmd.Args, cmd.Env), func(word string) bool { return len(word) >= 128<<10 }) {
+		return errors.New("a word or variable of the filled command would be over the system's limit of 128 KiB")
+	}
+	return nil
+}
 
 // A tree is a process group. Signalling only its leader, such as npx, leaves the server alive.
 type tree struct {

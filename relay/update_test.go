@@ -142,6 +142,12 @@ func TestNoCallRunsAfterARefusedUpdate(t *testing.T) {
 	}
 }
 
+func TestAWordThatEncodingMakesTooLongIsRefused(t *testing.T) {
+	t.Parallel()
+	s := Start(t, "--", "server", "{{v|url}}")
+	assert.Regexp(t, "^Update refused.*128 KiB", s.Ask(Update(1, `{"v":"`+strings.Repeat("&", 50<<10)+`"}`)).Text())
+}
+
 func TestResumingNeedsEveryNameAgainOrNone(t *testing.T) {
 	t.Parallel()
 	s := Start(t, "--", "server", "{{host:-prod}}", "{{user:-me}}")

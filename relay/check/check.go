@@ -11,6 +11,7 @@ import (
 	"superargs/child"
 	"superargs/relay"
 	"superargs/template"
+	"superargs/template/mask"
 )
 
 // Run prints the report, and says whether the command can work. flags are those
@@ -27,7 +28,7 @@ func Run(out io.Writer, config relay.Config, flags []string, interrupt <-chan st
 	}
 
 	program, found := findProgram(t)
-	section("Program", program)
+	section("Program", mask.NewSet().Text(program))
 	if !found {
 		return false
 	}

@@ -44,6 +44,7 @@ func TestTheReportNamesTheCause(t *testing.T) {
 		{"server {{db:-x}}", complain, 1, []string{"exit status 4", "no such database"}},
 		{"server pg://{{host}}", complain, 0, []string{"waiting for its arguments. Still unset: host."}},
 		{"no-such-server {{db}}", nil, 1, []string{"no-such-server", os.Getenv("PATH")}},
+		{"PATH={{path}} no-such-server", nil, 1, []string{"PATH ({{path}})"}},
 		{"cd / && no-such-server pg://{{host}}", nil, 1, []string{"needs a shell", "not found in PATH"}},
 	} {
 		report, code := check(t, "", c.play, "--stdio", c.command)
