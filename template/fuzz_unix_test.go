@@ -16,7 +16,7 @@ import (
 var pieces = []string{
 	"{{x}}", "{{y}}", " ", "'", `"`, `\`, "$", "z", "\t", "\r", "é", "=", ":", "~", "#", "*", "[", "]", "{", "}", ",", "!",
 	"$W", "${W}", "${A:-", "${W:+", "${W#", ")", "$((1+", "))",
-	"$(server ", "`server ", "; server ", "&& server ", "\nserver ", "; V={{x}} server ", "; (server ",
+	"$(server ", "`server ", "; server ", "; exec server ", "\nserver ", "; V={{x}} server ", "; (server ",
 	"; sh -c 'server ", `; sh -c "server `, `; sh -c server\ `,
 }
 

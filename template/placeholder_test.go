@@ -91,6 +91,7 @@ func TestUsageErrors(t *testing.T) {
 		"server <(echo ${{a}})":                 "would join",
 		"":                                      "names no program",
 		"+!0{{a}}":                              "names no program",
+		"cat <<\rE":                             `\rE`,
 		"A=1":                                   "names no program",
 		"server \xff":                           "not UTF-8",
 		"server \U000F0000":                     "private-use",

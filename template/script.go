@@ -52,7 +52,7 @@ func (t *Template) compileScript(typed, limit string) (string, error) {
 		if parse, ok := errors.AsType[syntax.ParseError](err); ok {
 			err = errors.New(parse.Text) // its column counts markers
 		}
-		return "", fmt.Errorf("the command is not valid shell text: %s", t.unmark(err.Error()))
+		return "", fmt.Errorf("the command is not valid shell text: %s", t.unmark(strings.ReplaceAll(err.Error(), carriageReturn, `\r`)))
 	}
 	s := &script{Template: t, text: text, limit: limit}
 	s.trace(file)
