@@ -14,16 +14,14 @@ const (
 
 // A Log is a stderr that can't stall the relay: what nobody reads is dropped, past 1 MiB.
 type Log struct {
-	out       *Outbox
-	dropped   atomic.Int64
-	stalledAt atomic.Int64 // how much had been written when a wait last ran out
+	out     *Outbox
+	dropped atomic.Int64
 }
 
 // NewLog writes to w.
 func NewLog(w io.Writer) *Log {
 	l := &Log{out: NewOutbox(func() {})}
 	l.out.Attach(w)
-	l.stalledAt.Store(-1)
 	return l
 }
 
@@ -35,9 +33,7 @@ func (l *Log) Printf(format string, args ...any) {
 // Write adds the child's text. It waits for a reader who is only slower than
 // the child, and does so early, to leave room for our own lines.
 func (l *Log) Write(text []byte) (int, error) {
-	if l.out.Size() > maxLogBacklog/2 {
-		l.Flush()
-	}
+	l.out.Pace(maxLogBacklog/2, logPatience)
 	l.add(text)
 	return len(text), nil
 }
@@ -54,10 +50,8 @@ func (l *Log) add(text []byte) {
 	l.out.FlushSoon()
 }
 
-// Flush waits a moment for the reader, unless it has taken nothing since the last wait ran out.
+// Flush waits a moment for the reader, unless it has stopped.
 func (l *Log) Flush() {
 	l.add(nil) // tells of what was dropped, even if nothing follows
-	if written := l.out.written.Load(); written != l.stalledAt.Load() && !l.out.EmptiesWithin(logPatience) {
-		l.stalledAt.Store(written)
-	}
+	l.out.Pace(0, logPatience)
 }

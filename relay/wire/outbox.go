@@ -11,27 +11,37 @@ import (
 // it can happen under a lock; the same goroutine then writes, with no handover.
 // After a failed write it discards everything.
 type Outbox struct {
-	onError func()
-	writing sync.Mutex // held by whoever writes
-	written atomic.Int64
+	onError   func()
+	writing   sync.Mutex // held by whoever writes
+	written   atomic.Int64
+	stalledAt atomic.Int64 // what written was when Pace last gave up
 
 	mu         sync.Mutex // guards the rest
 	to         io.Writer
 	chunks     []chunk
-	spare      []byte
-	size       int // of chunks, and of the one being written
+	spares     [][]byte
+	size       int  // of what chunks have not sent
+	inWrite    bool // its goroutine will also take what is added meanwhile
 	background bool
 	failed     bool
 	emptied    chan struct{} // made by whoever waits for it
 }
 
+// A chunk is a long piece of a line, or a buffer of bufferSize that short ones are copied to.
 type chunk struct {
-	data     []byte
-	borrowed bool
+	data []byte
+	sent int
 }
 
+// maxSpares is how many written buffers are kept, so that a burst allocates no more.
+const maxSpares = 6
+
 // NewOutbox returns an Outbox that only collects until Attach.
-func NewOutbox(onError func()) *Outbox { return &Outbox{onError: onError} }
+func NewOutbox(onError func()) *Outbox {
+	o := &Outbox{onError: onError}
+	o.stalledAt.Store(-1)
+	return o
+}
 
 // Attach sets where the bytes go.
 func (o *Outbox) Attach(w io.Writer) {
@@ -47,7 +57,7 @@ func (o *Outbox) Put(line string, edits ...Edit) {
 	defer o.mu.Unlock()
 	for piece := range spliced(line, edits) {
 		if len(piece) > bufferSize && !o.failed {
-			o.chunks = append(o.chunks, chunk{bytesOf(piece), true})
+			o.chunks = append(o.chunks, chunk{data: bytesOf(piece)})
 			o.size += len(piece)
 		} else {
 			o.copyIn(piece)
@@ -67,12 +77,21 @@ func (o *Outbox) copyIn(text string) {
 		return
 	}
 	last := len(o.chunks) - 1
-	if last < 0 || o.chunks[last].borrowed || len(o.chunks[last].data) > bufferSize {
-		o.chunks, o.spare = append(o.chunks, chunk{data: o.spare}), nil
+	if last < 0 || len(o.chunks[last].data)+len(text) > bufferSize {
+		o.chunks = append(o.chunks, chunk{data: o.emptyBuffer()})
 		last++
 	}
 	o.chunks[last].data = append(o.chunks[last].data, text...)
 	o.size += len(text)
+}
+
+func (o *Outbox) emptyBuffer() (buffer []byte) {
+	last := len(o.spares) - 1
+	if last < 0 {
+		return make([]byte, 0, bufferSize)
+	}
+	buffer, o.spares = o.spares[last], o.spares[:last]
+	return buffer
 }
 
 // Size is the number of bytes not yet written.
@@ -109,7 +128,7 @@ func tryWrite(w io.Writer, p []byte) (int, error) {
 func (o *Outbox) FlushSoon() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.size > 0 && o.to != nil && !o.background {
+	if o.size > 0 && o.to != nil && !o.inWrite && !o.background {
 		o.background = true
 		go o.flushInBackground()
 	}
@@ -130,25 +149,21 @@ func (o *Outbox) write(write func(io.Writer, []byte) (int, error)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for len(o.chunks) > 0 && o.to != nil {
-		// The chunk keeps its place, marked so that nothing is appended to it.
-		next, to := o.chunks[0], o.to
-		o.chunks[0].borrowed = true
+		unsent, to := o.chunks[0].data[o.chunks[0].sent:], o.to
+		o.inWrite = true
 		o.mu.Unlock()
-		n, err := write(to, next.data)
+		n, err := write(to, unsent)
 		o.written.Add(int64(n))
 		o.mu.Lock()
+		o.inWrite = false
 		o.size -= n
-		switch {
+		switch o.chunks[0].sent += n; {
 		case err != nil:
 			o.chunks, o.size, o.failed = nil, 0, true
 			go o.onError()
-		case n < len(next.data):
-			o.chunks[0].data = next.data[n:]
+		case n < len(unsent):
 			return
-		default:
-			if !next.borrowed {
-				o.spare = next.data[:0]
-			}
+		case o.chunks[0].sent == len(o.chunks[0].data): // else more was added meanwhile
 			o.dropFirst()
 		}
 	}
@@ -159,6 +174,9 @@ func (o *Outbox) write(write func(io.Writer, []byte) (int, error)) {
 }
 
 func (o *Outbox) dropFirst() {
+	if data := o.chunks[0].data; cap(data) == bufferSize && len(o.spares) < maxSpares {
+		o.spares = append(o.spares, data[:0])
+	}
 	o.chunks[0] = chunk{}
 	if len(o.chunks) == 1 {
 		o.chunks = o.chunks[:0] // keeps the slice, so that a round trip allocates nothing
@@ -194,5 +212,13 @@ func (o *Outbox) EmptiesWithin(limit time.Duration) bool {
 		return true
 	case <-time.After(limit):
 		return false
+	}
+}
+
+// Pace keeps a source in step with the stream's reader: past the backlog, it waits
+// for the Outbox to empty. A reader that has stopped is waited for only once.
+func (o *Outbox) Pace(backlog int, patience time.Duration) {
+	if written := o.written.Load(); o.Size() > backlog && written != o.stalledAt.Load() && !o.EmptiesWithin(patience) {
+		o.stalledAt.Store(written)
 	}
 }

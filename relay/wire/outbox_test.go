@@ -61,6 +61,31 @@ func TestAnOutboxCopiesShortLinesAndCollectsUntilAttached(t *testing.T) {
 	assert.Zero(t, o.Size())
 }
 
+// interrupted is a stream during whose first write something else happens.
+type interrupted struct {
+	bytes.Buffer
+	meanwhile func()
+}
+
+func (w *interrupted) Write(p []byte) (int, error) {
+	if w.Len() == 0 {
+		w.meanwhile()
+	}
+	return w.Buffer.Write(p)
+}
+
+func TestAWriterAlsoTakesWhatIsAddedMeanwhile(t *testing.T) {
+	o := NewOutbox(nil)
+	stream := &interrupted{meanwhile: func() {
+		o.Put("b")
+		o.Offer()
+	}}
+	o.Attach(stream)
+	o.Put("a")
+	o.Flush()
+	assert.Equal(t, "a\nb\n", stream.String())
+}
+
 func TestOfferDoesNotWaitAndAFailedWriteDiscardsAll(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		failed := make(chan struct{})
