@@ -82,8 +82,9 @@ func Parse(line string) (m Message, fault *jsonrpc2.Error) {
 		return true
 	}
 	s := scanner{text: line}
+	_, first := s.next(0)
 	if err := s.all(note); err != nil {
-		if first := s.peek(s.space(0)); first != '{' && first != '[' {
+		if first != '{' && first != '[' {
 			err = errors.New("the line is not JSON; a message starts with {")
 		}
 		salvage(line, m.ID.Raw != "", note)
@@ -91,7 +92,7 @@ func Parse(line string) (m Message, fault *jsonrpc2.Error) {
 	}
 	var problem string
 	switch {
-	case line[s.space(0)] == '[':
+	case first == '[':
 		problem = "batches are not supported; send one message on each line"
 	case version.Text() != "2.0":
 		problem = `a message is one object with "jsonrpc":"2.0"`

@@ -62,7 +62,7 @@ func (r *Reader) Next() (string, error) {
 			raw, err = r.readLong(raw)
 		}
 		r.ended = err != nil
-		line := strings.TrimPrefix(strings.TrimRight(stringOf(raw), "\r\n"), "\uFEFF")
+		line := strings.TrimPrefix(strings.TrimRight(strings.TrimSuffix(stringOf(raw), "\n"), "\r"), "\uFEFF")
 		if errors.Is(err, ErrTooLong) || len(line) > MaxLine {
 			return line, ErrTooLong
 		}

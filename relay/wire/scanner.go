@@ -50,8 +50,9 @@ func checkEncoding(text string) error {
 
 // all scans the whole text, and shows what its outermost value holds to visit, if that is not nil.
 func (s *scanner) all(visit visitor) error {
-	end := s.value(s.space(0), 0, visit)
-	if next := s.space(end); next < len(s.text) && s.text[end] == '\r' {
+	start, _ := s.next(0)
+	end := s.value(start, 0, visit)
+	if next, _ := s.next(end); next < len(s.text) && s.text[end] == '\r' {
 		s.fail(end, "more text after a bare CR (a line ends in LF or CRLF)")
 	} else if next < len(s.text) {
 		s.fail(next, "more text after the end of the value")
@@ -81,40 +82,42 @@ func (s *scanner) container(at int, closing byte, depth int, visit visitor) int 
 	if depth > maxDepth {
 		return s.fail(at, "nesting deeper than the limit of 10000")
 	}
-	if at = s.space(at + 1); s.peek(at) == closing {
+	at, c := s.next(at + 1)
+	if c == closing {
 		return at + 1
 	}
 	for {
-		var key string
+		keyStart, keyEnd := at, at
 		if closing == '}' {
-			if s.peek(at) != '"' {
+			if c != '"' {
 				return s.unexpected(at)
 			}
-			key = s.text[at:s.string(at)]
-			if at = s.space(at + len(key)); s.peek(at) != ':' {
+			keyEnd = s.string(at)
+			if at, c = s.next(keyEnd); c != ':' {
 				return s.unexpected(at)
 			}
-			at = s.space(at + 1)
+			at, c = s.next(at + 1)
 		}
+		start := at
 		var end int
-		if s.again && s.ends != nil {
-			end = s.ends[s.base+at] - s.base
+		switch {
+		case s.again && s.ends != nil && s.ends[s.base+start] != 0:
+			end = s.ends[s.base+start] - s.base
+		case c == '"': // the usual case, a call sooner
+			end = s.string(start)
+		default:
+			end = s.value(start, depth, nil)
 		}
-		if end <= at {
-			end = s.value(at, depth, nil)
+		if depth <= memberedDepth && end-start >= longMember && closing == '}' && !s.again {
+			s.remember(start, end)
 		}
-		if depth <= memberedDepth && end-at >= longMember && key != "" && !s.again {
-			s.remember(at, end)
+		if at, c = s.next(end); c != ',' && c != closing {
+			return s.unexpected(at)
 		}
-		next := s.space(end)
-		separator := s.peek(next)
-		if separator != ',' && separator != closing {
-			return s.unexpected(next)
+		if visit != nil && !visit(unquote(s.text[keyStart:keyEnd]), Value{s.text[start:end], s.base + start, s.ends}) || c == closing {
+			return at + 1
 		}
-		if visit != nil && !visit(unquote(key), Value{s.text[at:end], s.base + at, s.ends}) || separator == closing {
-			return next + 1
-		}
-		if at = s.space(next + 1); s.peek(at) == closing {
+		if at, c = s.next(at + 1); c == closing {
 			return s.fail(at, "a trailing comma")
 		}
 	}
@@ -168,12 +171,15 @@ func (s *scanner) digits(start int) int {
 	return at
 }
 
-func (s *scanner) space(at int) int {
+// next skips white space, and returns the byte after it as peek does.
+func (s *scanner) next(at int) (int, byte) {
 	const spaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\r' | 1<<'\n'
-	for at < len(s.text) && s.text[at] <= ' ' && spaces>>s.text[at]&1 != 0 {
-		at++
+	for text := s.text; uint(at) < uint(len(text)); at++ {
+		if c := text[at]; c > ' ' || spaces>>c&1 == 0 {
+			return at, c
+		}
 	}
-	return at
+	return at, 0
 }
 
 // peek returns NUL at the end of the text, which is valid nowhere.

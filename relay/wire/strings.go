@@ -67,12 +67,11 @@ func (s *scanner) string(at int) int {
 	at++
 	for stop := min(at+short, len(text)-8); at <= stop; at += 8 {
 		if found := specials(text[at : at+8]); found != 0 {
-			at += bits.TrailingZeros64(found) / 8
+			if at += bits.TrailingZeros64(found) / 8; text[at] == '"' {
+				return at + 1
+			}
 			break
 		}
-	}
-	if s.peek(at) == '"' {
-		return at + 1
 	}
 	return s.restOfString(at)
 }
@@ -134,7 +133,7 @@ func unquote(quoted string) string {
 	if len(quoted) < 2 {
 		return ""
 	}
-	if !strings.Contains(quoted, `\`) {
+	if strings.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1]
 	}
 	text, _ := jsontext.AppendUnquote(nil, quoted) // a lone surrogate becomes U+FFFD
