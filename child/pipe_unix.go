@@ -74,6 +74,7 @@ func poll(f *os.File, events int16, milliseconds int) (happened int16) {
 // false if that can't be watched, and only a failed write will tell.
 func AwaitHangup(f *os.File) bool {
 	for {
+		// Linux reports a hangup unasked, but macOS watches nothing that is not named.
 		if happened := poll(f, unix.POLLHUP, -1); happened != 0 {
 			return happened&(unix.POLLHUP|unix.POLLERR) != 0
 		}
