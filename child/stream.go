@@ -1,33 +1,36 @@
 package child
 
-import "os"
+import (
+	"bytes"
+	"os"
+)
 
 const (
 	usualPipeSize = 64 << 10
 	widenAfter    = 1 << 20
 )
 
-// A Stream is one direction of stdio, whose pipe is widened once large messages
+// A Stream is one direction of stdio, whose pipe is widened once long lines
 // use it. Not sooner, since all the pipes of a user share one allowance.
 type Stream struct {
 	File *os.File
-	bulk int // how much has passed in pieces that fill a pipe
+	bulk int // how much has passed in pieces of a line that fill a pipe
 }
 
 func (s *Stream) Read(p []byte) (int, error) {
 	n, err := s.File.Read(p)
-	s.count(n)
+	s.count(p[:n])
 	return n, err
 }
 
 func (s *Stream) Write(p []byte) (int, error) {
-	s.count(len(p))
+	s.count(p)
 	return s.File.Write(p)
 }
 
-func (s *Stream) count(size int) {
-	if size >= usualPipeSize && s.bulk < widenAfter {
-		if s.bulk += size; s.bulk >= widenAfter {
+func (s *Stream) count(piece []byte) {
+	if len(piece) >= usualPipeSize && s.bulk < widenAfter && bytes.IndexByte(piece, '\n') < 0 {
+		if s.bulk += len(piece); s.bulk >= widenAfter {
 			widen(s.File)
 		}
 	}

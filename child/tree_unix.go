@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync"
 	"syscall"
 )
 
@@ -31,13 +32,14 @@ type tree struct {
 }
 
 func spawn(path string, cmd Command, guard *Guard, files []*os.File) (*os.Process, *tree, error) {
-	guard.start()
+	var guarded sync.WaitGroup
+	guarded.Go(guard.start) // beside the program, whose start it would delay
 	attributes := &os.ProcAttr{Env: cmd.environment(), Files: files, Sys: &syscall.SysProcAttr{Setpgid: true}}
 	process, err := os.StartProcess(path, cmd.Args, attributes)
 	if errors.Is(err, syscall.ENOEXEC) { // a script without #!, which a shell would run
 		process, err = os.StartProcess(shell, append([]string{shell, path}, cmd.Args[1:]...), attributes)
 	}
-	if err != nil {
+	if guarded.Wait(); err != nil {
 		return nil, nil, err
 	}
 	guard.watch(process.Pid)

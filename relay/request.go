@@ -1,9 +1,6 @@
 package relay
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -41,10 +38,11 @@ type request struct {
 	listsTools bool      // is call_tool with {}
 	arrived    time.Time // of one that was kept
 
-	order  int  // in its table
-	cost   int  // what it adds to heldBytes
-	kept   bool // msg is a copy, and the request is in Session.ours
-	closed bool // answered or cancelled
+	order  int      // in its table
+	next   *request // in its table's list
+	cost   int      // what it adds to heldBytes
+	kept   bool     // msg is a copy, and the request is in Session.ours
+	closed bool     // answered or cancelled
 
 	onReply  func(wire.Message) // of a request of our own
 	parent   *request           // the client's request that ours serves
@@ -63,7 +61,9 @@ var spareRequests = sync.Pool{New: func() any { return new(request) }}
 
 func newRequest(msg wire.Message) *request {
 	r := spareRequests.Get().(*request)
-	*r = request{msg: msg, id: strings.Clone(msg.ID.Raw), subject: subject{method: strings.Clone(msg.Method)}}
+	last := r.subject
+	*r = request{}
+	r.msg, r.id, r.method = msg, strings.Clone(msg.ID.Raw), cloneUnless(last.method, msg.Method)
 	targetKey := "name"
 	if strings.HasPrefix(r.method, "resources/") {
 		targetKey = "uri"
@@ -73,7 +73,7 @@ func newRequest(msg wire.Message) *request {
 	for key, value := range msg.Params.Members() {
 		switch key {
 		case targetKey:
-			r.target = strings.Clone(value.Text())
+			r.target = cloneUnless(last.target, value.Text())
 		case "_meta":
 			r.meta = value
 		case "cursor":
@@ -84,6 +84,14 @@ func newRequest(msg wire.Message) *request {
 	}
 	r.placeInEra()
 	return r
+}
+
+// cloneUnless clones text, unless owned is already a copy of it.
+func cloneUnless(owned, text string) string {
+	if owned == text {
+		return owned
+	}
+	return strings.Clone(text)
 }
 
 // rewrite makes r a call of another tool.
@@ -102,63 +110,3 @@ func (r *request) actsOnTarget() bool {
 
 // holdsDrain reports whether the client is waiting for the child's reply.
 func (r *request) holdsDrain() bool { return r.onReply == nil || r.parent != nil }
-
-// A table finds requests by id. Scripts reuse ids, so one may stand for several.
-type table struct {
-	byKey   map[wire.Key][]*request
-	added   int
-	awaited int // how many hold up a drain
-}
-
-func keyOf(id string) wire.Key { return wire.Value{Raw: id}.Key() }
-
-func (t *table) add(r *request) {
-	if t.byKey == nil {
-		t.byKey = map[wire.Key][]*request{}
-	}
-	t.added++
-	r.order = t.added
-	key := keyOf(r.id)
-	t.byKey[key] = append(t.byKey[key], r)
-	if r.holdsDrain() {
-		t.awaited++
-	}
-}
-
-// find returns the oldest request whose id is spelled so, or else means the same.
-func (t *table) find(id wire.Value) *request {
-	if !id.IsString() && !id.IsNumber() {
-		return nil
-	}
-	candidates := t.byKey[id.Key()]
-	if len(candidates) == 0 {
-		return nil
-	}
-	return candidates[max(0, slices.IndexFunc(candidates, func(r *request) bool { return r.id == id.Raw }))]
-}
-
-func (t *table) remove(r *request) {
-	key := keyOf(r.id)
-	candidates := t.byKey[key]
-	switch i := slices.Index(candidates, r); {
-	case i < 0:
-		return
-	case len(candidates) == 1:
-		delete(t.byKey, key)
-	case i == 0:
-		t.byKey[key] = candidates[1:]
-	default:
-		t.byKey[key] = slices.Delete(candidates, i, i+1)
-	}
-	if r.holdsDrain() {
-		t.awaited--
-	}
-}
-
-// takeAll empties the table, and returns its requests in order.
-func (t *table) takeAll() []*request {
-	all := slices.Concat(slices.Collect(maps.Values(t.byKey))...)
-	slices.SortFunc(all, func(a, b *request) int { return cmp.Compare(a.order, b.order) })
-	*t = table{}
-	return all
-}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 
@@ -18,9 +19,18 @@ import (
 // that doesn't read them is no longer read either.
 const maxOwnBacklog = 64 << 20
 
+// A burst is read no further ahead of a quick child than this, so that it stays in the processor's cache.
+const (
+	maxLead      = 64 << 10
+	leadPatience = 10 * time.Millisecond
+)
+
 func (s *Session) readClient(stdin io.Reader) {
 	flush := func() {
-		s.offerToChild()
+		if run := s.presentRun(); run != nil {
+			run.toChild.Offer()
+			run.toChild.Pace(maxLead, leadPatience)
+		}
 		if s.toClient.Size() > maxOwnBacklog {
 			s.toClient.Flush()
 		}
