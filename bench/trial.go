@@ -87,18 +87,18 @@ func (t *trial) roundTrip() time.Duration {
 	return took
 }
 
-// mean leaves out a first run, in which buffers grow.
+// mean leaves out a first run, in which buffers grow, and cuts a slow subject short after a second.
 func mean(count int, run func() time.Duration) float64 {
 	run()
-	total, least := 0.0, math.Inf(1)
-	for range count {
+	runs, total, least := 0, 0.0, math.Inf(1)
+	for ; runs < count && total < 1; runs++ {
 		took := run().Seconds()
 		total, least = total+took, min(least, took)
 	}
 	if *best {
 		return least
 	}
-	return total / float64(count)
+	return total / float64(runs)
 }
 
 func startUp(t *trial) float64 {
