@@ -76,7 +76,9 @@ func AwaitHangup(f *os.File) bool {
 	for {
 		// Linux reports a hangup unasked, but macOS watches nothing that is not named.
 		if happened := poll(f, unix.POLLHUP, -1); happened != 0 {
-			return happened&(unix.POLLHUP|unix.POLLERR) != 0
+			// macOS also reports a socket whose peer reads on but sends no more. That
+			// one still takes an empty send, which fails on a closed one and on a pipe.
+			return happened&(unix.POLLHUP|unix.POLLERR) != 0 && unix.Send(int(f.Fd()), nil, 0) != nil
 		}
 	}
 }

@@ -3,10 +3,13 @@
 package relay_test
 
 import (
+	"bufio"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -58,6 +61,31 @@ func TestNothingOutlivesUs(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAStdoutSocketCountsAsClosedOnlyWhenItIs(t *testing.T) {
+	// Not parallel: a process started meanwhile would inherit the socket.
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	require.NoError(t, err)
+	ours, theirs := os.NewFile(uintptr(ends[0]), "ours"), os.NewFile(uintptr(ends[1]), "theirs")
+	syscall.CloseOnExec(ends[0])
+	require.NoError(t, syscall.Shutdown(ends[0], syscall.SHUT_WR)) // some clients only read it
+	cmd := exec.Command("sh", "-c", "exec superargs -- server >&3 3>&-")
+	cmd.ExtraFiles = []*os.File{theirs}
+	s := StartCommand(t, cmd)
+	s.Send(Call(1, "work", "{}"))
+	server := s.Server()
+	server.Handshake()
+	server.Answer("tools/call", "{}")
+	line, err := bufio.NewReader(ours).ReadString('\n')
+	require.NoError(t, err)
+	assert.Equal(t, Result(1, "{}")+"\n", Line(line))
+
+	require.NoError(t, errors.Join(ours.Close(), theirs.Close()))
+	if runtime.GOOS != "linux" { // elsewhere, only a write tells
+		_ = server.TrySend(Notification("notifications/message", "{}"))
+	}
+	Await(t, server.Gone(), "the server to end")
 }
 
 func TestTheOldTreeIsGoneBeforeTheNextStarts(t *testing.T) {
