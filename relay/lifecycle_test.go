@@ -171,7 +171,8 @@ func TestAMissingProgramNamesThePath(t *testing.T) {
 }
 
 func TestAServerThatClosesAPipeCountsAsCrashed(t *testing.T) {
-	s := start(t)
+	// Not parallel: a fork in another test would keep the pipe open until its exec.
+	s := Start(t, "--", "server")
 	server := s.Open()
 	require.NoError(t, server.In.Close())
 	assert.Contains(t, s.Ask(Call(1, "work", "{}")).Text(), "did not answer")
