@@ -82,3 +82,8 @@ func AwaitHangup(f *os.File) bool {
 		}
 	}
 }
+
+// IsHangup reports whether a write failed only because its reader has left.
+func IsHangup(err error) bool {
+	return errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.ENOTCONN)
+}

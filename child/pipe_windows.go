@@ -1,6 +1,7 @@
 package child
 
 import (
+	"errors"
 	"os"
 	"time"
 	"unsafe"
@@ -40,4 +41,9 @@ func AwaitHangup(f *os.File) bool {
 			return err == nil
 		}
 	}
+}
+
+// IsHangup reports whether a write failed only because its reader has left.
+func IsHangup(err error) bool {
+	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA) || errors.Is(err, windows.ERROR_PIPE_NOT_CONNECTED)
 }

@@ -132,6 +132,14 @@ func TestTheLastNotificationsReachTheServer(t *testing.T) {
 	assert.Equal(t, 0, s.Finish(server))
 }
 
+func TestOutputThatCannotBeWrittenIsAFailure(t *testing.T) {
+	t.Parallel()
+	s := StartCommand(t, exec.Command("sh", "-c", "exec superargs -- server 1</dev/null")) // fails like a full disk
+	s.Send(Request(1, "ping", "{}"))
+	assert.Equal(t, 1, s.ExitCode())
+	assert.Contains(t, s.Log(), "replies were lost")
+}
+
 func TestNoInputStartsNothing(t *testing.T) {
 	t.Parallel()
 	out, err := exec.Command(Binary(), "--", "no-such-server").CombinedOutput()

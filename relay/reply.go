@@ -64,8 +64,8 @@ func (s *Session) reject(msg wire.Message, fault *jsonrpc2.Error) {
 		id = msg.ID.Raw
 	}
 	text := "The line was not accepted: " + fault.Message + "."
-	if strings.Contains(msg.Line, s.ToolName) {
-		names := s.namesMentionedIn(msg.Line)
+	if line := strings.ReplaceAll(msg.Line, "\x00", ""); strings.Contains(line, s.ToolName) { // UTF-16 has NULs between its letters
+		names := s.namesMentionedIn(line)
 		text += " It counts as a refused update. " + s.howToResume(names)
 		s.submit(&request{event: func() { s.pause(names) }})
 	}

@@ -112,10 +112,15 @@ func (s *Session) Serve(stdin io.Reader) (ok bool) {
 	case <-s.hurry:
 		s.toClient.EmptiesWithin(100 * time.Millisecond)
 	}
+	err := s.toClient.Err()
+	lostOutput := err != nil && !child.IsHangup(err)
+	if lostOutput {
+		s.log.Printf("replies were lost: %v", err)
+	}
 	s.log.Flush()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return !s.troubled
+	return !s.troubled && !lostOutput
 }
 
 // Abort stops the child at once, and ends Serve.

@@ -142,6 +142,13 @@ func TestNoCallRunsAfterARefusedUpdate(t *testing.T) {
 	}
 }
 
+func TestAnUpdateInUTF16CountsAsRefused(t *testing.T) {
+	s := start(t)
+	s.Send(Line("\xff\xfe" + strings.Join(strings.Split(string(Update(1, `{"db":"x"}`)), ""), "\x00") + "\x00"))
+	assert.Regexp(t, "UTF-16.*refused update.*giving db", s.Next().Text())
+	assert.Equal(t, 1, s.Finish())
+}
+
 func TestAWordThatEncodingMakesTooLongIsRefused(t *testing.T) {
 	t.Parallel()
 	s := Start(t, "--", "server", "{{v|url}}")

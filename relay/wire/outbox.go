@@ -23,7 +23,7 @@ type Outbox struct {
 	size       int  // of what chunks have not sent
 	inWrite    bool // its goroutine will also take what is added meanwhile
 	background bool
-	failed     bool
+	err        error         // of the write that failed
 	emptied    chan struct{} // made by whoever waits for it
 }
 
@@ -56,7 +56,7 @@ func (o *Outbox) Put(line string, edits ...Edit) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for piece := range spliced(line, edits) {
-		if len(piece) > bufferSize && !o.failed {
+		if len(piece) > bufferSize && o.err == nil {
 			o.chunks = append(o.chunks, chunk{data: bytesOf(piece)})
 			o.size += len(piece)
 		} else {
@@ -73,7 +73,7 @@ func (o *Outbox) putText(text []byte) {
 }
 
 func (o *Outbox) copyIn(text string) {
-	if o.failed || text == "" {
+	if o.err != nil || text == "" {
 		return
 	}
 	last := len(o.chunks) - 1
@@ -99,6 +99,13 @@ func (o *Outbox) Size() int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.size
+}
+
+// Err says why a write has failed, if one has.
+func (o *Outbox) Err() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.err
 }
 
 // Flush writes everything, waiting for the stream's reader if it must.
@@ -159,7 +166,7 @@ func (o *Outbox) write(write func(io.Writer, []byte) (int, error)) {
 		o.size -= n
 		switch o.chunks[0].sent += n; {
 		case err != nil:
-			o.chunks, o.size, o.failed = nil, 0, true
+			o.chunks, o.size, o.err = nil, 0, err
 			go o.onError()
 		case n < len(unsent):
 			return
