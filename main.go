@@ -81,7 +81,7 @@ func run(args []string) int {
 
 	var ok bool
 	if o.check {
-		ok = check.Run(os.Stdout, o.Config, servingFlags(flags), stopped.Done())
+		ok = check.Run(stopped, os.Stdout, o.Config, servingFlags(flags))
 	} else {
 		ok = serve(stopped, o.Config)
 	}

@@ -103,7 +103,7 @@ func (s *Session) resumeEntry(r *request) {
 	case s.entry == nil || s.entry.id != id:
 		s.fail(r, fmt.Sprintf("This continues an update that is no longer open. Call %s anew.", s.ToolName))
 	case s.entry.closed:
-		s.replyText(r, s.entry.last.text(), s.entry.last.failed)
+		s.replyOutcome(r, s.entry.last)
 	default:
 		s.awaitEntry(s.entry, r)
 		s.linkAnswered(s.entry, answer)
@@ -124,7 +124,7 @@ func (s *Session) returnLink(e *entry) {
 
 func (s *Session) endCall(e *entry, o outcome) {
 	if e.call != nil {
-		s.replyText(e.call, o.text(), o.failed)
+		s.replyOutcome(e.call, o)
 		e.call = nil
 	}
 }

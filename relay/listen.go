@@ -49,10 +49,10 @@ func listenFilter(r *request) (lists, uris []string) {
 func (s *Session) hidesFromListener(msg wire.Message) bool {
 	id := msg.ID
 	switch {
-	case len(s.listens) == 0 && msg.Method != methodAcknowledged:
-		return false
 	case msg.Method == methodAcknowledged:
 		return true
+	case len(s.listens) == 0:
+		return false
 	case msg.Method == methodCancelled:
 		id = msg.Params.Get("requestId")
 	case msg.Method != "":

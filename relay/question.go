@@ -17,6 +17,14 @@ type question struct {
 	onAnswer func(wire.Message)
 }
 
+// respell returns the edit that gives id the other side's spelling, if q was renamed.
+func (q question) respell(id wire.Value, spelling string) []wire.Edit {
+	if q.id == q.childID {
+		return nil
+	}
+	return []wire.Edit{id.Replace(spelling)}
+}
+
 // passQuestion renames a later child's request, so that a late answer to an
 // earlier child can't be taken for the answer to this one.
 func (s *Session) passQuestion(msg wire.Message) {
@@ -25,14 +33,12 @@ func (s *Session) passQuestion(msg wire.Message) {
 		s.failQuestion(q)
 		return
 	}
-	line := msg.Line
 	if q.id = q.childID; s.run.renamesIDs {
 		q.id = s.newID()
-		line = wire.Splice(line, msg.ID.Replace(q.id))
 	}
 	s.childHasAsked = true
 	s.questions[keyOf(q.id)] = q
-	s.toClient.Put(line)
+	s.toClient.Put(msg.Line, q.respell(msg.ID, q.id)...)
 }
 
 func (s *Session) passAnswer(msg wire.Message) {
@@ -42,29 +48,25 @@ func (s *Session) passAnswer(msg wire.Message) {
 		return
 	}
 	delete(s.questions, msg.ID.Key())
-	switch {
-	case q.onAnswer != nil:
+	if q.onAnswer != nil {
 		q.onAnswer(msg)
-	case q.id == q.childID:
-		s.run.toChild.Put(msg.Line)
-	default:
-		s.run.toChild.Put(wire.Splice(msg.Line, msg.ID.Replace(q.childID)))
+	} else {
+		s.run.toChild.Put(msg.Line, q.respell(msg.ID, q.childID)...)
 	}
 }
 
 // passWithdrawal passes on the child's cancellation of its own request.
 func (s *Session) passWithdrawal(msg wire.Message) {
-	id, line := msg.Params.Get("requestId"), msg.Line
+	id := msg.Params.Get("requestId")
+	var edits []wire.Edit
 	for key, q := range s.questions {
 		if q.onAnswer == nil && id.Exists() && keyOf(q.childID) == id.Key() {
 			delete(s.questions, key)
-			if q.id != q.childID {
-				line = wire.Splice(line, id.Replace(q.id))
-			}
+			edits = q.respell(id, q.id)
 			break
 		}
 	}
-	s.toClient.Put(line)
+	s.toClient.Put(msg.Line, edits...)
 }
 
 // askClient sends a request of our own, and returns its id.

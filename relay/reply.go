@@ -44,6 +44,8 @@ func (s *Session) replyText(r *request, text string, isError bool) {
 	s.reply(r, wire.Encode(toolResult{[]textContent{{"text", text}}, isError}))
 }
 
+func (s *Session) replyOutcome(r *request, o outcome) { s.replyText(r, o.text(), o.failed) }
+
 // fail tells why r can't run: for a tool in a result, which the model gets to read.
 func (s *Session) fail(r *request, why string) {
 	if r.method == methodCallTool && r.id != "" {
@@ -60,7 +62,7 @@ func (s *Session) reject(msg wire.Message, fault *jsonrpc2.Error) {
 	id := s.client.unknownID()
 	// The id of a broken reply is the child's, and may equal one of the client's own.
 	isRequest := msg.Method != "" || !strings.Contains(msg.Line, `"result"`) && !strings.Contains(msg.Line, `"error"`)
-	if isRequest && (msg.ID.IsString() || msg.ID.IsNumber()) {
+	if isRequest && msg.ID.IsID() {
 		id = msg.ID.Raw
 	}
 	text := "The line was not accepted: " + fault.Message + "."

@@ -1,11 +1,6 @@
 package relay
 
-import (
-	"fmt"
-	"strings"
-
-	"superargs/relay/wire"
-)
+import "superargs/relay/wire"
 
 // standInCapabilities has all that a later child may offer: a client asks only once.
 const standInCapabilities = `{"tools":{"listChanged":true},"prompts":{"listChanged":true},` +
@@ -69,55 +64,3 @@ func (s *Session) listOwnTools(r *request) {
 	}
 	s.reply(r, `{"tools":[`+tools+`]}`)
 }
-
-// An outcome says how the child is doing. It never holds a value.
-type outcome struct {
-	summary string
-	advice  string // for the model
-	stderr  string
-	failed  bool
-}
-
-func (o outcome) text() string {
-	text := strings.TrimSpace(o.summary + " " + o.advice)
-	if o.stderr != "" {
-		text += "\n\nThe end of the server's stderr:\n" + o.stderr
-	}
-	return text
-}
-
-func (s *Session) status() outcome {
-	o := outcome{stderr: s.ending.stderr, advice: fmt.Sprintf("Call %s to set or correct its arguments.", s.ToolName)}
-	if s.run != nil {
-		o.stderr = s.run.tail.String()
-	}
-	switch s.state {
-	case running:
-		o.summary, o.advice = "The server is running.", ""
-	case overdue:
-		o.summary = fmt.Sprintf("The server is still starting: it has not answered within %s (--start-timeout).", s.StartTimeout)
-		o.advice = fmt.Sprintf("Its tools will be announced when it does. Try again shortly, or call %s to restart it.", s.ToolName)
-	case failed:
-		o.summary, o.failed = "The server is not running: "+s.ending.cause+".", true
-	default:
-		o.summary = "The server is waiting for its arguments."
-		if s.ending.cause != "" {
-			o.summary += " Without them " + s.ending.cause + "."
-		}
-	}
-	if unset := s.unset(); len(unset) > 0 {
-		o.summary += " Still unset: " + list(unset) + "."
-	}
-	return o
-}
-
-// Status says how the child is doing, and whether it is down for good.
-func (s *Session) Status() (text string, up, down bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	status := s.status()
-	status.advice = ""
-	return status.text(), s.state == running, status.failed
-}
-
-func list(names []string) string { return strings.Join(names, ", ") }

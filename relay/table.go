@@ -46,7 +46,7 @@ func (t *table) index() {
 
 // find returns the oldest request whose id is spelled so, or else means the same.
 func (t *table) find(id wire.Value) *request {
-	if !id.IsString() && !id.IsNumber() {
+	if !id.IsID() {
 		return nil
 	}
 	if len(t.byKey) == 0 && t.first != nil && t.first.id == id.Raw {

@@ -46,7 +46,7 @@ func (s *Session) takeUpdate(r *request) {
 		s.openEntry(r, c)
 		return
 	}
-	s.beginUpdate(c.given, nil, func(o outcome) { s.replyText(r, o.text(), o.failed) })
+	s.beginUpdate(c.given, nil, func(o outcome) { s.replyOutcome(r, o) })
 }
 
 // beginUpdate restarts the child with values that have passed validation.
@@ -130,10 +130,7 @@ func (s *Session) whyPaused() string {
 	if s.entry != nil && !s.entry.closed {
 		why = fmt.Sprintf("Not run: the user has yet to type %s at %s . Calls resume when that is done.", list(s.entry.asked), s.entry.page.URL)
 	}
-	if unset := s.unset(); len(unset) > 0 {
-		why += " Still unset: " + list(unset) + "."
-	}
-	return why + " " + s.howToResume(s.unfinished.names)
+	return why + s.stillUnset() + " " + s.howToResume(s.unfinished.names)
 }
 
 func (s *Session) howToResume(owed []string) string {

@@ -54,9 +54,11 @@ func (f filling) helpers() (env []string) {
 // withoutNpmLogs keeps npx from writing its arguments to a log file. With
 // logs_max alone, npm would delete the user's older logs.
 func (f filling) withoutNpmLogs() []string {
-	inArgument := slices.ContainsFunc(f.Args, func(a *Arg) bool { return f.values[a.Name] != nil && a.ShowsInProcessList() })
+	if !slices.ContainsFunc(f.Args, func(a *Arg) bool { return f.values[a.Name] != nil && a.ShowsInProcessList() }) {
+		return nil
+	}
 	settings := strings.ToLower(f.source + " " + strings.Join(os.Environ(), " "))
-	if !inArgument || strings.Contains(settings, "npm_config_logs_max=") || strings.Contains(settings, "npm_config_logs_dir=") {
+	if strings.Contains(settings, "npm_config_logs_max=") || strings.Contains(settings, "npm_config_logs_dir=") {
 		return nil
 	}
 	return []string{"npm_config_logs_max=0", "npm_config_logs_dir=" + filepath.Join(os.TempDir(), "superargs-no-npm-logs")}

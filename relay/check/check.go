@@ -3,6 +3,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -15,8 +16,8 @@ import (
 )
 
 // Run prints the report, and says whether the command can work. flags are those
-// to repeat in the config entry. Closing interrupt ends the trial start.
-func Run(out io.Writer, config relay.Config, flags []string, interrupt <-chan struct{}) (ok bool) {
+// to repeat in the config entry. The end of ctx ends the trial start.
+func Run(ctx context.Context, out io.Writer, config relay.Config, flags []string) (ok bool) {
 	section := func(title string, lines ...string) {
 		_, _ = fmt.Fprintf(out, "%s\n  %s\n\n", title, strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  "))
 	}
@@ -32,7 +33,7 @@ func Run(out io.Writer, config relay.Config, flags []string, interrupt <-chan st
 	if !found {
 		return false
 	}
-	result, ok := trial(config, interrupt)
+	result, ok := trial(ctx, config)
 	section("Trial start", result)
 
 	entry, err := configEntry(t, flags)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // trial opens a session as a client would, and lists the tools.
-func trial(config relay.Config, interrupt <-chan struct{}) (text string, ok bool) {
+func trial(ctx context.Context, config relay.Config) (text string, ok bool) {
 	config.CallTool = relay.CallToolNever
 	ours, theirs := net.Pipe()
 	session := relay.New(config, theirs, io.Discard)
@@ -26,19 +27,12 @@ func trial(config relay.Config, interrupt <-chan struct{}) (text string, ok bool
 	refuse := jsonrpc2.HandlerWithError(func(context.Context, *jsonrpc2.Conn, *jsonrpc2.Request) (any, error) {
 		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: "This is only a trial start."}
 	}).SuppressErrClosed()
-	ctx, cancel := context.WithCancel(context.Background())
-	conn := jsonrpc2.NewConn(ctx, jsonrpc2.NewPlainObjectStream(ours), refuse, jsonrpc2.SetLogger(silent{}))
+	ctx, cancel := context.WithCancel(ctx)
+	conn := jsonrpc2.NewConn(ctx, jsonrpc2.NewPlainObjectStream(ours), refuse, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	defer func() {
 		cancel()
 		session.Abort()
 		<-served
-	}()
-	go func() {
-		select {
-		case <-interrupt:
-			cancel()
-		case <-ctx.Done():
-		}
 	}()
 
 	// The session greets the child itself, and answers within the start timeout if that fails.
@@ -60,7 +54,3 @@ func trial(config relay.Config, interrupt <-chan struct{}) (text string, ok bool
 	}
 	return text, up || !down && len(config.Template.Unset(nil)) > 0
 }
-
-type silent struct{}
-
-func (silent) Printf(string, ...any) {}

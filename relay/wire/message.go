@@ -100,7 +100,7 @@ func Parse(line string) (m Message, fault *jsonrpc2.Error) {
 		problem = `"method" must be a string that is not empty`
 	case method.Raw == "" && m.Result.Raw == "" && m.Error.Raw == "":
 		problem = `a message needs "method", "result" or "error"`
-	case method.Raw != "" && m.ID.Raw != "" && !m.ID.IsString() && !m.ID.IsNumber():
+	case method.Raw != "" && m.ID.Raw != "" && !m.ID.IsID():
 		problem = `"id" must be a string or a number`
 	case m.Params.Exists() && !m.Params.IsObject() && !m.Params.IsArray():
 		problem = `"params" must be an object`

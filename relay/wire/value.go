@@ -27,9 +27,9 @@ func (v Value) IsEmpty() bool { return strings.TrimSpace(v.Raw[1:len(v.Raw)-1]) 
 // IsString reports whether the value is a JSON string.
 func (v Value) IsString() bool { return strings.HasPrefix(v.Raw, `"`) }
 
-// IsNumber reports whether the value is a JSON number.
-func (v Value) IsNumber() bool {
-	return v.Raw != "" && (v.Raw[0] == '-' || '0' <= v.Raw[0] && v.Raw[0] <= '9')
+// IsID reports whether the value can be a request's id: a string or a number.
+func (v Value) IsID() bool {
+	return v.IsString() || v.Raw != "" && (v.Raw[0] == '-' || '0' <= v.Raw[0] && v.Raw[0] <= '9')
 }
 
 // Text returns a string's content, and "" for anything else. It may share the line's memory.
