@@ -135,7 +135,7 @@ func (s *Session) submitEntry(e *entry, typed template.Values) page.Outcome {
 	show := func() {
 		result <- page.Outcome{Text: e.last.summary, Stderr: e.last.stderr, Failed: e.last.failed, Closed: e.closed}
 	}
-	s.do(func() { s.submit(&request{event: func() { s.applyEntry(e, typed, show) }}) })
+	s.do(func() { s.inTurn(func() { s.applyEntry(e, typed, show) }) })
 	select {
 	case o := <-result:
 		return o

@@ -3,10 +3,14 @@
 package relay_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -49,6 +53,26 @@ func TestAServerLinePastTheLimitIsACrash(t *testing.T) {
 		}
 	}()
 	assert.Contains(t, s.ExpectReply("1").Text(), "256 MiB")
+}
+
+func TestTheMemoryOfLongLinesGoesBack(t *testing.T) {
+	if skipIfHeavy(t); runtime.GOOS != "linux" {
+		t.Skip("other systems count returned pages as resident until they need them")
+	}
+	t.Parallel()
+	const mebibytes = 64
+	text := `{"text":"` + strings.Repeat(mebibyte, mebibytes) + `"}`
+	s := Start(t, "--", "server")
+	server := s.Open()
+	s.Pass(server, Call(1, "work", text).Modern())
+	s.PassBack(server, Result(1, text))
+	assert.EventuallyWithT(t, func(c *assert.CollectT) {
+		figures, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", s.Cmd.Process.Pid))
+		require.NoError(c, err)
+		pages, err := strconv.Atoi(strings.Fields(string(figures))[1])
+		require.NoError(c, err)
+		assert.Less(c, pages*os.Getpagesize()>>20, mebibytes/2)
+	}, Patience, 50*time.Millisecond)
 }
 
 func TestAServerThatStopsReadingLocksNothingOut(t *testing.T) {

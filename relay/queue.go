@@ -1,10 +1,6 @@
 package relay
 
-import (
-	"time"
-
-	"superargs/relay/wire"
-)
+import "time"
 
 const (
 	maxBacklog      = 256 << 20 // of requests not yet written to the child
@@ -30,6 +26,9 @@ func (s *Session) submit(r *request) {
 	}
 }
 
+// inTurn runs event after the requests that came earlier.
+func (s *Session) inTurn(event func()) { s.submit(&request{body: noBody, event: event}) }
+
 // dispatchHeld lets held requests go, in order, until one must wait.
 func (s *Session) dispatchHeld() {
 	for len(s.held) > 0 && (s.held[0].closed || s.dispatch(s.held[0])) {
@@ -44,8 +43,8 @@ func (s *Session) keep(r *request) {
 	if r.kept {
 		return
 	}
-	r.kept, r.arrived, r.msg = true, time.Now(), r.msg.Clone()
-	r.meta = r.meta.In(r.msg.Line)
+	msg := r.msg.Clone()
+	r.kept, r.body = true, &body{msg, r.meta.In(msg.Line), time.Now()}
 	if r.id != "" {
 		s.ours.add(r)
 	}
@@ -72,7 +71,7 @@ func (s *Session) cancel(notice *request) {
 		r.closed = true
 		s.release(r)
 		s.heldBytes -= r.cost
-		r.cost, r.msg, r.meta = 0, wire.Message{}, wire.Value{}
+		r.cost, r.body = 0, noBody
 		if r.onCancel != nil {
 			r.onCancel()
 		}

@@ -69,7 +69,7 @@ func (s *Session) reject(msg wire.Message, fault *jsonrpc2.Error) {
 	if line := strings.ReplaceAll(msg.Line, "\x00", ""); strings.Contains(line, s.ToolName) { // UTF-16 has NULs between its letters
 		names := s.namesMentionedIn(line)
 		text += " It counts as a refused update. " + s.howToResume(names)
-		s.submit(&request{event: func() { s.pause(names) }})
+		s.inTurn(func() { s.pause(names) })
 	}
 	s.log.Printf("rejected a line from the client: %s", fault.Message)
 	s.toClient.Put(wire.Failure(id, fault.Code, text))

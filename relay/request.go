@@ -2,7 +2,6 @@ package relay
 
 import (
 	"strings"
-	"sync"
 	"time"
 
 	"superargs/relay/wire"
@@ -27,22 +26,20 @@ const (
 
 // A request is a request or notification on its way to the child, or to us.
 type request struct {
-	msg  wire.Message // shares the reader's memory unless kept; empty once forwarded
-	meta wire.Value
+	*body // the parser's unless kept; noBody once forwarded or cancelled
 
 	id string // as spelled; "" for a notification
 	subject
 	era        era
 	laterPage  bool
-	retry      bool      // answers an input_required result
-	listsTools bool      // is call_tool with {}
-	arrived    time.Time // of one that was kept
+	retry      bool // answers an input_required result
+	listsTools bool // is call_tool with {}
 
+	kept   bool     // body is a copy, and the request is in Session.ours
+	closed bool     // answered or cancelled
 	order  int      // in its table
 	next   *request // in its table's list
 	cost   int      // what it adds to heldBytes
-	kept   bool     // msg is a copy, and the request is in Session.ours
-	closed bool     // answered or cancelled
 
 	onReply  func(wire.Message) // of a request of our own
 	parent   *request           // the client's request that ours serves
@@ -50,48 +47,19 @@ type request struct {
 	event    func() // of a stand-in for something that must wait its turn
 }
 
+// A body is dropped when its request is forwarded, so that the thousands of a burst stay small.
+type body struct {
+	msg     wire.Message
+	meta    wire.Value
+	arrived time.Time // of one that was kept
+}
+
+var noBody = new(body)
+
 // A subject is what a request is about.
 type subject struct {
 	method string
 	target string // the name of a tool or prompt, a URI or a log level
-}
-
-// spareRequests spare a burst of calls most of its garbage collections.
-var spareRequests = sync.Pool{New: func() any { return new(request) }}
-
-func newRequest(msg wire.Message) *request {
-	r := spareRequests.Get().(*request)
-	last := r.subject
-	*r = request{}
-	r.msg, r.id, r.method = msg, strings.Clone(msg.ID.Raw), cloneUnless(last.method, msg.Method)
-	targetKey := "name"
-	if strings.HasPrefix(r.method, "resources/") {
-		targetKey = "uri"
-	} else if r.method == methodSetLevel {
-		targetKey = "level"
-	}
-	for key, value := range msg.Params.Members() {
-		switch key {
-		case targetKey:
-			r.target = cloneUnless(last.target, value.Text())
-		case "_meta":
-			r.meta = value
-		case "cursor":
-			r.laterPage = value.Exists() && value.Raw != `""`
-		case "inputResponses", "requestState":
-			r.retry = r.retry || value.Exists()
-		}
-	}
-	r.placeInEra()
-	return r
-}
-
-// cloneUnless clones text, unless owned is already a copy of it.
-func cloneUnless(owned, text string) string {
-	if owned == text {
-		return owned
-	}
-	return strings.Clone(text)
 }
 
 // rewrite makes r a call of another tool.

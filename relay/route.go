@@ -26,7 +26,9 @@ const (
 )
 
 func (s *Session) readClient(stdin io.Reader) {
+	var requests parser
 	flush := func() {
+		requests = parser{} // or it would hold on to a long line while the client is quiet
 		if run := s.presentRun(); run != nil {
 			run.toChild.Offer()
 			run.toChild.Pace(maxLead, leadPatience)
@@ -43,15 +45,14 @@ func (s *Session) readClient(stdin io.Reader) {
 			s.do(s.endInput)
 			return
 		}
-		msg, fault := wire.ParseStrict(line)
+		r, fault := requests.parse(line)
 		if err != nil {
 			fault = &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: err.Error()}
 		}
-		r := newRequest(msg)
 
 		s.mu.Lock()
 		if fault != nil {
-			s.reject(msg, fault)
+			s.reject(r.msg, fault)
 		} else {
 			s.fromClient(r)
 		}
@@ -115,7 +116,7 @@ func (s *Session) dispatch(r *request) bool {
 
 func (s *Session) forward(r *request) {
 	s.run.toChild.Put(r.msg.Line)
-	r.msg, r.meta = wire.Message{}, wire.Value{}
+	r.body = noBody
 	if r.id != "" {
 		s.release(r)
 		s.run.sent.add(r)

@@ -179,6 +179,16 @@ func TestAnUpdateWithoutAnIDStillRuns(t *testing.T) {
 	assert.Equal(t, `["second"]`, s.ExpectReply("2").Text())
 }
 
+func TestOfTwoParamsTheLastSaysWhoseCallItIs(t *testing.T) {
+	s := start(t)
+	server := s.Open()
+	s.Pass(server, Update(1, "{}").Replace(`"arguments":{}}`, `"arguments":{}},"params":{}`))
+	s.PassBack(server, Result(1, "{}"))
+	s.Send(Update(2, "{}").Replace(`"params"`, `"params":{"name":"work"},"p\u0061rams"`))
+	server.Leave()
+	s.Updated("2")
+}
+
 func TestTheDrainTimeoutFailsWhatIsLeft(t *testing.T) {
 	s := start(t, "--drain-timeout", "10ms")
 	old := s.Open()

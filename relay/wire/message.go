@@ -49,10 +49,17 @@ func isDigits(text string) bool {
 	return !strings.ContainsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
 }
 
-// ParseStrict is Parse for a line that must also be UTF-8. A server's need not:
+// Notes are taken of the members of a line's params as it is checked, which saves a second pass.
+type Notes interface {
+	Clear() // also before a second params, since the last one counts
+	Note(key string, value Value)
+}
+
+// ParseClient is Parse for a line that must also be UTF-8. A server's need not:
 // most clients take a stray byte in a result, and would miss the result more.
-func ParseStrict(line string) (Message, *jsonrpc2.Error) {
-	m, fault := Parse(line)
+func ParseClient(line string, params Notes) (Message, *jsonrpc2.Error) {
+	params.Clear()
+	m, fault := parse(line, params)
 	if err := checkEncoding(line); err != nil {
 		fault = &jsonrpc2.Error{Code: jsonrpc2.CodeParseError, Message: err.Error()}
 	}
@@ -61,7 +68,9 @@ func ParseStrict(line string) (Message, *jsonrpc2.Error) {
 
 // Parse checks all of a line and reads its envelope, in one pass. With an error
 // it still returns what it could read, which may include an id to answer to.
-func Parse(line string) (m Message, fault *jsonrpc2.Error) {
+func Parse(line string) (Message, *jsonrpc2.Error) { return parse(line, nil) }
+
+func parse(line string, params Notes) (m Message, fault *jsonrpc2.Error) {
 	m.Line = line
 	var version, method Value
 	note := func(key string, value Value) bool {
@@ -81,7 +90,7 @@ func Parse(line string) (m Message, fault *jsonrpc2.Error) {
 		}
 		return true
 	}
-	s := scanner{text: line}
+	s := scanner{text: line, params: params}
 	_, first := s.next(0)
 	if err := s.all(note); err != nil {
 		if first != '{' && first != '[' {
@@ -94,7 +103,7 @@ func Parse(line string) (m Message, fault *jsonrpc2.Error) {
 	switch {
 	case first == '[':
 		problem = "batches are not supported; send one message on each line"
-	case version.Text() != "2.0":
+	case version.Raw != `"2.0"` && version.Text() != "2.0":
 		problem = `a message is one object with "jsonrpc":"2.0"`
 	case method.Raw != "" && m.Method == "":
 		problem = `"method" must be a string that is not empty`

@@ -11,7 +11,7 @@ import (
 
 func TestParseReadsTheEnvelope(t *testing.T) {
 	const line = ` { "params" : {"id":1,"method":"inner"} , "\u006dethod":"tools\/call","jsonrpc":"2.0", "id":9007199254740993 } `
-	m, fault := ParseStrict(line)
+	m, fault := Parse(line)
 	require.Nil(t, fault)
 	assert.Equal(t, "tools/call", m.Method)
 	assert.Equal(t, Value{Raw: "9007199254740993", At: strings.Index(line, "900")}, m.ID)
@@ -20,7 +20,7 @@ func TestParseReadsTheEnvelope(t *testing.T) {
 }
 
 func TestOfDuplicateKeysTheLastCounts(t *testing.T) {
-	m, fault := ParseStrict(`{"jsonrpc":"2.0","id":1,"id":2,"method":"a","method":"b","params":{"name":"x","n\u0061me":"y"}}`)
+	m, fault := Parse(`{"jsonrpc":"2.0","id":1,"id":2,"method":"a","method":"b","params":{"name":"x","n\u0061me":"y"}}`)
 	require.Nil(t, fault)
 	assert.Equal(t, []string{"2", "b", "y"}, []string{m.ID.Raw, m.Method, m.Params.Get("name").Text()})
 }
@@ -74,12 +74,12 @@ func TestNestingUpToTheLimitIsValid(t *testing.T) {
 	assert.NoError(t, CheckJSON(strings.Repeat("[", maxDepth)+strings.Repeat("]", maxDepth)))
 }
 
-func TestOnlyParseStrictNeedsUTF8(t *testing.T) {
+func TestOnlyParseClientNeedsUTF8(t *testing.T) {
 	const latin1 = "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":\"caf\xe9\"}"
 	_, fault := Parse(latin1)
 	assert.Nil(t, fault)
 	for _, line := range []string{latin1, "{\x00\"\x00", "\x00{\x00\"", "\xff\xfe{\x00"} {
-		_, fault = ParseStrict(line)
+		_, fault = ParseClient(line, notes{})
 		require.NotNil(t, fault)
 		assert.Contains(t, fault.Message, "not UTF-8")
 	}

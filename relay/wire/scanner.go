@@ -24,6 +24,8 @@ type scanner struct {
 	ends  ends
 	fault error
 	again bool // the line has been scanned before, and ends is only read
+
+	params Notes // nil if nobody asks
 }
 
 // ends has the end of each long member of a line by its start, so that it is scanned once.
@@ -63,7 +65,8 @@ func (s *scanner) all(visit visitor) error {
 func (s *scanner) value(at, depth int, visit visitor) int {
 	switch s.peek(at) {
 	case '"':
-		return s.string(at)
+		end, _ := s.string(at)
+		return end
 	case '{':
 		return s.container(at, '}', depth+1, visit)
 	case '[':
@@ -87,13 +90,18 @@ func (s *scanner) container(at int, closing byte, depth int, visit visitor) int 
 		return at + 1
 	}
 	for {
-		keyStart, keyEnd := at, at
+		var key string
 		if closing == '}' {
 			if c != '"' {
 				return s.unexpected(at)
 			}
-			keyEnd = s.string(at)
-			if at, c = s.next(keyEnd); c != ':' {
+			end, plain := s.string(at)
+			if plain {
+				key = s.text[at+1 : end-1]
+			} else if visit != nil {
+				key = unquote(s.text[at:end])
+			}
+			if at, c = s.next(end); c != ':' {
 				return s.unexpected(at)
 			}
 			at, c = s.next(at + 1)
@@ -103,8 +111,10 @@ func (s *scanner) container(at int, closing byte, depth int, visit visitor) int 
 		switch {
 		case s.again && s.ends != nil && s.ends[s.base+start] != 0:
 			end = s.ends[s.base+start] - s.base
+		case depth == 1 && s.params != nil && key == "params":
+			end = s.noteParams(start)
 		case c == '"': // the usual case, a call sooner
-			end = s.string(start)
+			end, _ = s.string(start)
 		default:
 			end = s.value(start, depth, nil)
 		}
@@ -114,13 +124,21 @@ func (s *scanner) container(at int, closing byte, depth int, visit visitor) int 
 		if at, c = s.next(end); c != ',' && c != closing {
 			return s.unexpected(at)
 		}
-		if visit != nil && !visit(unquote(s.text[keyStart:keyEnd]), Value{s.text[start:end], s.base + start, s.ends}) || c == closing {
+		if visit != nil && !visit(key, Value{s.text[start:end], s.base + start, s.ends}) || c == closing {
 			return at + 1
 		}
 		if at, c = s.next(at + 1); c == closing {
 			return s.fail(at, "a trailing comma")
 		}
 	}
+}
+
+func (s *scanner) noteParams(at int) int {
+	s.params.Clear()
+	return s.value(at, 1, func(key string, value Value) bool {
+		s.params.Note(key, value)
+		return true
+	})
 }
 
 func (s *scanner) remember(start, end int) {

@@ -17,6 +17,8 @@ var seeds = []string{
 	` { "result" : { "tools" : [ { "name" : "~" } , [ ] , { } ] , "a":1, "a" : "~" } , "jsonrpc" : "2.0" , "id" : "\u0061" } `,
 	`{"jsonrpc":"2.0","id":null,"error":{"code":-1,"message":"^\"\\\/\b\f\n\r\t\ud83d\ude42\ud800é^"}}`,
 	`{"jsonrpc":"2.0","\u006dethod":"a","params":[false,"^~^"],"method":"b"}`,
+	`{"jsonrpc":"2.0","params":{"a":1,"b":2},"result":{"params":{"c":3}},"p\u0061rams":{"b":"~","params":{"d":4},"b":5}}`,
+	`{"jsonrpc":"2.0","method":"a","params":{"a":1},"params":null}`,
 	`{"params":{"a":"\x",},"id":2}`, `{0"0"0 "id"AA"0"`, `[1, 2 ,3]`, `{"a":null}`, `[]`, `{ }`, `"\u12`, "01",
 }
 
@@ -25,6 +27,12 @@ func stretch(text string) string {
 	text = strings.Replace(text, "~", strings.Repeat("x", longMember-5), 3)
 	return strings.Replace(text, "^", strings.Repeat(`\n\u00e9a`, 56), 3)
 }
+
+// notes keeps the JSON of each member.
+type notes map[string]string
+
+func (n notes) Clear()                       { clear(n) }
+func (n notes) Note(key string, value Value) { n[key] = value.Raw }
 
 func FuzzParse(f *testing.F) {
 	for _, seed := range seeds {
@@ -51,7 +59,22 @@ func FuzzParse(f *testing.F) {
 				requireSameContent(t, line, value, 5)
 			}
 		}
+		if fault == nil && utf8.ValidString(line) && !m.Params.IsArray() {
+			requireSameNotes(t, line, members["params"])
+		}
 	})
+}
+
+func requireSameNotes(t *testing.T, line string, params json.RawMessage) {
+	noted := notes{"of the line before": "1"}
+	_, fault := ParseClient(line, noted)
+	require.Nil(t, fault)
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(params, &members) // there may be none
+	require.Len(t, noted, len(members))
+	for key, raw := range members {
+		require.Equal(t, string(raw), noted[key])
+	}
 }
 
 func isMessage(members map[string]json.RawMessage) bool {

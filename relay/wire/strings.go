@@ -60,20 +60,20 @@ func transition(state uint64, c byte) uint64 {
 	return state + stateBits
 }
 
-// string takes a short and plain one itself, since most are.
-func (s *scanner) string(at int) int {
+// string takes a short and plain one itself, since most are, and says so.
+func (s *scanner) string(at int) (end int, plain bool) {
 	const short = 256
 	text := bytesOf(s.text)
 	at++
 	for stop := min(at+short, len(text)-8); at <= stop; at += 8 {
 		if found := specials(text[at : at+8]); found != 0 {
 			if at += bits.TrailingZeros64(found) / 8; text[at] == '"' {
-				return at + 1
+				return at + 1, true
 			}
 			break
 		}
 	}
-	return s.restOfString(at)
+	return s.restOfString(at), false
 }
 
 func (s *scanner) restOfString(at int) int {
