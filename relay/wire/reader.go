@@ -3,13 +3,13 @@ package wire
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // MaxLine is the size limit of a message.
@@ -78,48 +78,44 @@ func (r *Reader) Next() (string, error) {
 // Ended reports whether the stream ended within the last line.
 func (r *Reader) Ended() bool { return r.ended }
 
-// readLong collects a line that starts with piece. What doesn't fit the spare
-// buffer is joined once at the end: doubling would hold three times the line.
+// readLong collects a line that starts with piece. Touching new memory costs far
+// more than reserving it, so the buffer grows in a few large steps.
 func (r *Reader) readLong(piece []byte) ([]byte, error) {
 	defer r.releaseLater()
-	pieces := [][]byte{nil}
-	if spare := r.spare.Swap(nil); spare != nil && !r.inUse() {
-		pieces[0] = (*spare)[:0]
+	var line []byte
+	growth := 8
+	if spare := r.spare.Swap(nil); r.inUse() {
+		growth = 2 // lines are piling up, each with its reserve
+	} else if spare != nil {
+		line = (*spare)[:0]
 	}
 	size, err := 0, bufio.ErrBufferFull
 	for {
-		switch size += len(piece); {
-		case size > maxFramed: // the id and the tool's name are near one end
-			pieces = [][]byte{pieces[0][:min(len(pieces[0]), bufferSize)], lastOf(pieces), bytes.Clone(piece)}
-		case len(pieces) == 1 && size <= cap(pieces[0]):
-			pieces[0] = append(pieces[0], piece...)
-		case len(pieces[0]) == 0:
-			pieces[0] = bytes.Clone(piece)
-		default:
-			pieces = append(pieces, bytes.Clone(piece))
+		if size += len(piece); size > maxFramed { // the id and the tool's name are near one end
+			line = append(line[:bufferSize], line[len(line)-bufferSize:]...)
+		} else if size > cap(line) {
+			line = reserve(line, min(size*growth, maxFramed))
 		}
+		line = append(line, piece...)
 		if !errors.Is(err, bufio.ErrBufferFull) || size > maxFramed && r.StopAtLimit {
 			break
 		}
 		piece, err = r.lines.ReadSlice('\n')
 	}
 	if size > maxFramed {
-		return bytes.Join(pieces, nil), ErrTooLong
-	}
-	line := pieces[0]
-	if len(pieces) > 1 {
-		line = make([]byte, 0, size+size/8) // the next one may be a little longer
-		for _, piece := range pieces {
-			line = append(line, piece...)
-		}
+		return line, ErrTooLong
 	}
 	r.spare.Store(&line)
 	return line, err
 }
 
-func lastOf(pieces [][]byte) []byte {
-	last := pieces[len(pieces)-1]
-	return last[max(0, len(last)-bufferSize):]
+// reserve copies text to a buffer of that capacity. Unlike make, a Builder doesn't clear, and so touch, the rest.
+func reserve(text []byte, capacity int) []byte {
+	var b strings.Builder
+	b.Grow(capacity)
+	b.Write(text)
+	b.WriteByte(0) // an empty string has no address
+	return unsafe.Slice(unsafe.StringData(b.String()), capacity)[:len(text)]
 }
 
 // releaseLater gives the memory of long lines back to the system once they stop

@@ -52,6 +52,7 @@ func TestALongLineInUseIsNotOverwritten(t *testing.T) {
 	first, _ := r.Next()
 	second, _ := r.Next()
 	assert.True(t, first == a && second == b)
+	assert.LessOrEqual(t, cap(*r.spare.Load()), 2*len(b+"\n"), "a backlog of such lines must not reserve many times its size")
 }
 
 func TestABurstIsFlushedOnceAndBeforeWaiting(t *testing.T) {
