@@ -75,7 +75,12 @@ func run() error {
 	if err := build.Run(); err != nil {
 		return err
 	}
-	subjects, err := chooseSubjects(filepath.Join(dir, "superargs"))
+	// A copy, as users have. Linux maps more of a file that the linker has just written.
+	installed := filepath.Join(dir, "installed")
+	if err := exec.Command("cp", filepath.Join(dir, "superargs"), installed).Run(); err != nil {
+		return err
+	}
+	subjects, err := chooseSubjects(installed)
 	if err != nil {
 		return err
 	}
