@@ -62,13 +62,15 @@ func (s *Session) readChange(call wire.Message) change {
 
 // argumentsOf doesn't take a misspelt "arguments" for {}, which would report success on the old target.
 func argumentsOf(params wire.Value) (string, error) {
-	arguments := params.Get("arguments")
+	if arguments := params.Get("arguments"); arguments.Exists() {
+		return objectOrItsText(arguments)
+	}
 	for key := range params.Members() {
-		if !arguments.Exists() && !slices.Contains([]string{"name", "arguments", "_meta", "task"}, key) {
+		if !slices.Contains([]string{"name", "arguments", "_meta", "task"}, key) {
 			return "", fmt.Errorf("is missing, and params has %.64q in its place", key)
 		}
 	}
-	return objectOrItsText(arguments)
+	return "{}", nil
 }
 
 // readItems takes numbers and booleans as written, and a lone value as a list of one.

@@ -75,7 +75,7 @@ func (t *Template) ShellProgram() string {
 		}
 		switch {
 		case name == "cd" || name == "export":
-		case name != "" && !isOption(name) && onlyOf(name, "_.-") && !slices.Contains(shellOnly, name) && !strings.Contains(t.source, "()"):
+		case name != "" && !isOption(name) && onlyOf(name, "_.-") && !listed(shellOnly, name) && !strings.Contains(t.source, "()"):
 			return name
 		default:
 			return ""

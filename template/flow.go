@@ -24,11 +24,12 @@ const (
 	indirect     = "a variable that the shell evaluates"
 )
 
+// quietBuiltins start no process.
+const quietBuiltins = "cd [ test echo printf : set"
+
 var (
 	// Bash expands these, or takes them for arithmetic, on its own.
 	evaluatedByBash = strings.Fields("BASH_ENV PS4 OPTIND RANDOM SRANDOM HISTCMD")
-	// These start no process.
-	quietBuiltins   = strings.Fields("cd [ test echo printf : set")
 	arithmeticTests = []syntax.BinTestOperator{syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr}
 	cmdVariable     = regexp.MustCompile(`[%!](\w+)`)
 )
@@ -117,7 +118,7 @@ func (s *script) trace(file *syntax.File) {
 			words := unquoteAll(n.Args)
 			for i, r := range roles(words) {
 				if r.positional = r.positional || functions[words[0]]; !r.script {
-					s.flows.addWord(words[i], r, sourcesIn(n.Args[i], false), !slices.Contains(quietBuiltins, words[0]))
+					s.flows.addWord(words[i], r, sourcesIn(n.Args[i], false), !listed(quietBuiltins, words[0]))
 				}
 			}
 		case *syntax.Assign:

@@ -3,7 +3,6 @@ package template
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,9 +15,9 @@ const safePunctuation = "_@%+=:,./-"
 var errNeedsShell = errors.New("needs a POSIX shell, which Windows lacks; put plain text in single quotes, or name a shell yourself, as in `-- cmd /c …`")
 
 // shellOnly are the keywords and builtins that have no program of their own.
-var shellOnly = strings.Fields(`. : alias builtin case cd command declare do done elif else esac eval exec exit export
+const shellOnly = `. : alias builtin case cd command declare do done elif else esac eval exec exit export
 	fi for hash if let local pushd read readonly set shift shopt source then time trap type typeset ulimit umask unset
-	until wait while`)
+	until wait while`
 
 // splitPlain splits a command that means the same with and without a shell.
 // Any other gives errNeedsShell.
@@ -31,7 +30,7 @@ func splitPlain(text string) (variables, words []string, err error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("the command can't be split into words: %w", err)
 	}
-	if len(words) > 0 && slices.Contains(shellOnly, words[0]) {
+	if len(words) > 0 && listed(shellOnly, words[0]) {
 		return nil, nil, fmt.Errorf("the command's %q %w", words[0], errNeedsShell)
 	}
 	for _, part := range [][]string{variables, words} {

@@ -103,7 +103,7 @@ func parse(line string, params Notes) (m Message, fault *jsonrpc2.Error) {
 	switch {
 	case first == '[':
 		problem = "batches are not supported; send one message on each line"
-	case version.Raw != `"2.0"` && version.Text() != "2.0":
+	case version.Text() != "2.0":
 		problem = `a message is one object with "jsonrpc":"2.0"`
 	case method.Raw != "" && m.Method == "":
 		problem = `"method" must be a string that is not empty`
