@@ -14,10 +14,17 @@ var discover = Request(`"probe"`, "server/discover", "{}").Modern()
 
 const subscriptionID = `_meta.io\.modelcontextprotocol/subscriptionId`
 
-func openModern(s *Session) *Server {
+// probe returns a server that has read the client's discover, and not answered it.
+func probe(s *Session) *Server {
 	s.Send(discover)
 	server := s.Server()
-	server.Answer("server/discover", ModernWelcome)
+	server.Expect(discover)
+	return server
+}
+
+func openModern(s *Session) *Server {
+	server := probe(s)
+	server.Send(Result(discover.ID(), ModernWelcome))
 	s.ExpectReply(discover.ID())
 	return server
 }
@@ -37,9 +44,7 @@ func assertOwnList(t *testing.T, reply Line) {
 
 func TestDiscoverGetsTheEditOfInitialize(t *testing.T) {
 	s := start(t)
-	s.Send(discover)
-	server := s.Server()
-	server.Expect(discover)
+	server := probe(s)
 	server.Send(Result(discover.ID(), ModernWelcome))
 	reply := s.ExpectReply(discover.ID())
 	assertOwnList(t, reply)
@@ -64,9 +69,7 @@ func TestAModernClientNeedsNoDiscover(t *testing.T) {
 
 func TestARefusedDiscoverPassesAndTheSameChildIsInitialized(t *testing.T) {
 	s := start(t)
-	s.Send(discover)
-	server := s.Server()
-	server.Expect(discover)
+	server := probe(s)
 	s.PassBack(server, Failure(discover.ID(), -32601, "what?"))
 	s.Pass(server, Initialize(0, "test", "{}"))
 	server.Send(Result(0, Welcome))
@@ -75,9 +78,7 @@ func TestARefusedDiscoverPassesAndTheSameChildIsInitialized(t *testing.T) {
 
 func TestInitializeOvertakesAnUnansweredDiscover(t *testing.T) {
 	s := start(t)
-	s.Send(discover)
-	server := s.Server()
-	server.Expect(discover)
+	server := probe(s)
 	s.Pass(server, Initialize(0, "test", "{}"))
 	server.Send(Result(0, Welcome))
 	assert.Equal(t, -32601, s.ExpectReply(discover.ID()).Code())
@@ -102,10 +103,7 @@ func TestAProbedChildGetsOneFreshStart(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t)
-			s.Send(discover)
-			probed := s.Server()
-			probed.Expect(discover)
-			spoil(s, probed)
+			spoil(s, probe(s))
 			server := s.Server()
 			server.Answer("initialize", Welcome)
 			assert.Equal(t, "played", s.ExpectReply("0").Get("result.serverInfo.name").Str)
@@ -131,9 +129,7 @@ func TestEraModernStandsInAndExplainsALegacyChild(t *testing.T) {
 	assertOwnList(t, s.Ask(Request(1, "tools/list", "{}").Modern()))
 	assertOwnList(t, s.Ask(Request(2, "prompts/list", "{}").Modern()))
 	s.Send(Update(3, `{"db":"x"}`).Modern())
-	server := s.Server()
-	server.Send(Failure(server.Next().ID(), -32601, "what?"))
-	server.Leave()
+	s.Server().Refuse(-32601, "what?")
 	reply := s.ExpectReply("3")
 	assert.True(t, reply.IsToolError())
 	assert.Regexp(t, `client speaks MCP 2026-07-28 and the server only 2025-11-25.*--era`, reply.Text())
@@ -142,9 +138,7 @@ func TestEraModernStandsInAndExplainsALegacyChild(t *testing.T) {
 func TestAModernOnlyChildIsExplainedToALegacyClient(t *testing.T) {
 	s := start(t)
 	s.Send(Call(1, "work", "{}"))
-	server := s.Server()
-	server.Send(Failure(server.Next().ID(), -32022, "unsupported"))
-	server.Leave()
+	s.Server().Refuse(-32022, "unsupported")
 	assert.Regexp(t, `client speaks MCP 2025-11-25 or older and the server only 2026-07-28.*--era modern`, s.ExpectReply("1").Text())
 }
 

@@ -65,24 +65,24 @@ func TestDefaultTimeoutsDoNotApplyToAFinishedScript(t *testing.T) {
 	assert.True(t, <-ok)
 }
 
-func TestACallStopsWaitingForThePage(t *testing.T) {
-	t.Cleanup(relay.ShortenEntries(time.Millisecond, time.Hour))
+// elicitToken opens a page with these times, and returns the request that asks the client to show it.
+func elicitToken(t *testing.T, patience, lifetime time.Duration) (*Session, Line) {
+	t.Cleanup(relay.ShortenEntries(patience, lifetime))
 	s, _ := serveHere(t, Patience, "{{token}}")
 	s.Each((*Server).Echo)
 	s.Ask(Initialize(0, "test", `{"elicitation":{"url":{}}}`))
 	s.Send(Update(1, `{"token":"<ask>"}`))
-	s.ExpectMethod("elicitation/create")
+	return s, s.ExpectMethod("elicitation/create")
+}
+
+func TestACallStopsWaitingForThePage(t *testing.T) {
+	s, _ := elicitToken(t, time.Millisecond, time.Hour)
 	link := linkPattern.FindString(s.ExpectReply("1").Text())
 	assert.Contains(t, fetch(t, link, "token="+typedToken).body, "Updated successfully.")
 }
 
 func TestAPageExpires(t *testing.T) {
-	t.Cleanup(relay.ShortenEntries(time.Hour, time.Millisecond))
-	s, _ := serveHere(t, Patience, "{{token}}")
-	s.Each((*Server).Echo)
-	s.Ask(Initialize(0, "test", `{"elicitation":{"url":{}}}`))
-	s.Send(Update(1, `{"token":"<ask>"}`))
-	question := s.ExpectMethod("elicitation/create")
+	s, question := elicitToken(t, time.Hour, time.Millisecond)
 	s.Expect(Cancel(question.ID()))
 	s.ExpectMethod("notifications/elicitation/complete")
 	assert.Contains(t, s.ExpectReply("1").Text(), "expired")

@@ -125,9 +125,7 @@ func TestAServerThatDiesAtStartIsFailed(t *testing.T) {
 func TestARefusedHandshakeIsTheCause(t *testing.T) {
 	s := start(t)
 	s.Send(Initialize(0, "test", "{}"))
-	server := s.Server()
-	server.Send(Failure(server.Next().ID(), -32000, "login refused"))
-	server.Leave()
+	s.Server().Refuse(-32000, "login refused")
 	assert.True(t, s.ExpectReply("0").Get("result").Exists())
 	assert.Contains(t, s.Ask(Call(1, "work", "{}")).Text(), "login refused")
 }

@@ -162,6 +162,13 @@ func (s *Server) Answer(method, result string) Line {
 	return request
 }
 
+// Refuse answers the greeting with an error, and leaves when it is stopped for that.
+func (s *Server) Refuse(code int, message string) {
+	s.t.Helper()
+	s.Send(Failure(s.Next().ID(), code, message))
+	s.Leave()
+}
+
 // Leave expects the end of input, with nothing before it, and exits as servers do.
 func (s *Server) Leave() {
 	s.t.Helper()

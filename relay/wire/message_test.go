@@ -11,7 +11,7 @@ import (
 
 func TestParseReadsTheEnvelope(t *testing.T) {
 	const line = ` { "params" : {"id":1,"method":"inner"} , "\u006dethod":"tools\/call","jsonrpc":"2.0", "id":9007199254740993 } `
-	m, fault := Parse(line)
+	m, fault := ParseClient(line, notes{})
 	require.Nil(t, fault)
 	assert.Equal(t, "tools/call", m.Method)
 	assert.Equal(t, Value{Raw: "9007199254740993", At: strings.Index(line, "900")}, m.ID)
@@ -20,7 +20,7 @@ func TestParseReadsTheEnvelope(t *testing.T) {
 }
 
 func TestOfDuplicateKeysTheLastCounts(t *testing.T) {
-	m, fault := Parse(`{"jsonrpc":"2.0","id":1,"id":2,"method":"a","method":"b","params":{"name":"x","n\u0061me":"y"}}`)
+	m, fault := ParseClient(`{"jsonrpc":"2.0","id":1,"id":2,"method":"a","method":"b","params":{"name":"x","n\u0061me":"y"}}`, notes{})
 	require.Nil(t, fault)
 	assert.Equal(t, []string{"2", "b", "y"}, []string{m.ID.Raw, m.Method, m.Params.Get("name").Text()})
 }
