@@ -106,7 +106,7 @@ func (s *Session) checkValues(given template.Values) (problems []string) {
 		}
 	}
 	if problems == nil && len(given) > 0 {
-		if err := child.Check(child.Command(s.Template.Fill(merged(s.values, given)))); err != nil {
+		if err := child.Check(s.Template.Fill(merged(s.values, given))); err != nil {
 			problems = append(problems, s.secrets.Text(err.Error()))
 		}
 	}

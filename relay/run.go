@@ -8,7 +8,6 @@ import (
 
 	"superargs/child"
 	"superargs/relay/wire"
-	"superargs/template"
 )
 
 // A run is the life of one child.
@@ -50,15 +49,14 @@ func (s *Session) spawn() {
 		})
 	})
 	s.run = r
-	go s.supervise(r, s.Template.Fill(s.values))
+	go s.supervise(r, s.Template.Fill(s.values), s.Template.ProgramIsUnset(s.values))
 }
 
 // supervise does the waiting of one run, away from the lock.
-func (s *Session) supervise(r *run, filled template.Command) {
-	cmd := child.Command(filled)
+func (s *Session) supervise(r *run, cmd child.Command, programIsUnset bool) {
 	process, err := child.Start(cmd, &s.guard, s.secrets.NewWriter(r.stderr))
 	if err != nil {
-		s.do(func() { s.childEnded(ending{cause: s.secrets.Text(err.Error()), hopeless: !filled.ProgramIsUnset()}) })
+		s.do(func() { s.childEnded(ending{cause: s.secrets.Text(err.Error()), hopeless: !programIsUnset}) })
 		return
 	}
 	r.process = process

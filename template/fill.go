@@ -11,16 +11,11 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"superargs/child"
 	"superargs/template/mask"
 )
 
 var percentEncoding = strings.NewReplacer("+", "%20", "~", "%7E")
-
-// A Command is ready to run.
-type Command struct {
-	Args []string // the program and its arguments
-	Env  []string // NAME=value, on top of the inherited environment
-}
 
 // A filling is one use of a template.
 type filling struct {
@@ -29,9 +24,9 @@ type filling struct {
 }
 
 // Fill puts values, which have passed Check, in their places.
-func (t *Template) Fill(values Values) Command {
+func (t *Template) Fill(values Values) child.Command {
 	f := filling{t, values}
-	cmd := Command{Env: append(f.helpers(), f.withoutNpmLogs()...)}
+	cmd := child.Command{Env: append(f.helpers(), f.withoutNpmLogs()...)}
 	for _, variable := range t.variables {
 		cmd.Env = append(cmd.Env, f.repeat(variable)...)
 	}
@@ -179,6 +174,7 @@ func (t *Template) WouldFailLogin(values Values) bool {
 }
 
 // ProgramIsUnset reports whether the program's own name waits for a value.
-func (c Command) ProgramIsUnset() bool {
-	return len(c.Args) > 0 && strings.Contains(c.Args[0], mask.Padding)
+func (t *Template) ProgramIsUnset(values Values) bool {
+	words := t.Fill(values).Args
+	return len(words) > 0 && strings.Contains(words[0], mask.Padding)
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"superargs/child"
 )
 
 // Each byte of an input picks one of these. Whatever can start a command comes
@@ -26,7 +28,7 @@ func FuzzAgainstSh(f *testing.F) {
 	b.path = b.bin
 	// Printing past stdout keeps values out of $(…), whose result the shell may split.
 	b.install(f, "server", `printf '%s\0' "$V" "$@" >&2`)
-	printed := func(filled Command) (string, error) {
+	printed := func(filled child.Command) (string, error) {
 		out, err := b.command(filled).CombinedOutput()
 		return string(out), err
 	}

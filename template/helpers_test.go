@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"superargs/child"
 )
 
 // hostile breaks out of every kind of quote, if it is ever read as shell text.
@@ -35,7 +37,7 @@ func parse(t require.TestingT, text string) *Template {
 }
 
 // fill checks the values first, as every caller must.
-func fill(t require.TestingT, parsed *Template, values Values) Command {
+func fill(t require.TestingT, parsed *Template, values Values) child.Command {
 	for _, arg := range parsed.Args {
 		if items, given := values[arg.Name]; given {
 			require.NoError(t, arg.Check(items))

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"superargs/child"
 )
 
 // A sandbox runs commands in an empty folder, with one chosen shell as sh.
@@ -47,7 +49,7 @@ func (b *sandbox) install(t require.TestingT, name, script string) {
 	require.NoError(t, os.WriteFile(filepath.Join(b.bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
 }
 
-func (b *sandbox) command(filled Command) *exec.Cmd {
+func (b *sandbox) command(filled child.Command) *exec.Cmd {
 	args := slices.Clone(filled.Args)
 	if args[0] == "/bin/sh" {
 		args = slices.Concat(b.shell, args[1:])
@@ -60,7 +62,7 @@ func (b *sandbox) command(filled Command) *exec.Cmd {
 }
 
 // run returns the words that were printed.
-func (b *sandbox) run(t require.TestingT, filled Command) []string {
+func (b *sandbox) run(t require.TestingT, filled child.Command) []string {
 	var stderr bytes.Buffer
 	cmd := b.command(filled)
 	cmd.Stderr = &stderr
@@ -73,4 +75,4 @@ func (b *sandbox) run(t require.TestingT, filled Command) []string {
 	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
 }
 
-func underSh(text string) Command { return Command{Args: words("/bin/sh", "-c", text)} }
+func underSh(text string) child.Command { return child.Command{Args: words("/bin/sh", "-c", text)} }

@@ -7,11 +7,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"superargs/child"
 )
 
 func TestPlainCommandsRunWithoutAShell(t *testing.T) {
 	pretend(t, false)
-	for text, want := range map[string]Command{
+	for text, want := range map[string]child.Command{
 		" npx -y @scope/pkg@1.0\n":     {Args: words("npx", "-y", "@scope/pkg@1.0")},
 		`server 'a $b\' "c 'd'" '' e~`: {Args: words("server", `a $b\`, "c 'd'", "", "e~")},
 		"A={{x}} B='c d' server C=1":   {Args: words("server", "C=1"), Env: words("A="+hostile, "B=c d")},
@@ -58,7 +60,7 @@ func TestWindowsSplitsWithoutAShell(t *testing.T) {
 	} {
 		assert.Equal(t, want, fill(t, parse(t, text), x(hostile)).Args, text)
 	}
-	assert.Equal(t, Command{Args: words("npx", "-y", "server"), Env: words("TOKEN=" + hostile)},
+	assert.Equal(t, child.Command{Args: words("npx", "-y", "server"), Env: words("TOKEN=" + hostile)},
 		fill(t, parse(t, "TOKEN={{x}} npx -y server"), x(hostile)))
 }
 
@@ -121,8 +123,8 @@ func TestWouldFailLogin(t *testing.T) {
 }
 
 func TestProgramIsUnset(t *testing.T) {
-	assert.True(t, parse(t, "{{x}}/server").Fill(nil).ProgramIsUnset())
-	assert.False(t, parse(t, "server {{x}}").Fill(nil).ProgramIsUnset())
+	assert.True(t, parse(t, "{{x}}/server").ProgramIsUnset(nil))
+	assert.False(t, parse(t, "server {{x}}").ProgramIsUnset(nil))
 }
 
 func TestSpellingsIncludeWhatTheServerGets(t *testing.T) {

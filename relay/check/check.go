@@ -90,11 +90,10 @@ func describeArgs(t *template.Template) []string {
 }
 
 func findProgram(t *template.Template) (text string, found bool) {
-	filled := t.Fill(nil)
-	if filled.ProgramIsUnset() {
+	if t.ProgramIsUnset(nil) {
 		return "depends on an argument that is unset", true
 	}
-	cmd := child.Command(filled)
+	cmd := t.Fill(nil)
 	path, err := child.Find(cmd)
 	if err != nil {
 		return err.Error(), false
