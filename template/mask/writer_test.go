@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,13 +24,21 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func setOf(values ...string) *Set {
-	s := NewSet()
-	for _, value := range values {
-		s.Add("x", value)
+func valuesOf(secret bool, texts ...string) (values []Value) {
+	for _, text := range texts {
+		values = append(values, Value{"x", text, secret})
 	}
+	return values
+}
+
+func setWith(values ...Value) *Set {
+	s := NewSet()
+	s.Use(values)
 	return s
 }
+
+func setOf(texts ...string) *Set     { return setWith(valuesOf(false, texts...)...) }
+func secretsOf(texts ...string) *Set { return setWith(valuesOf(true, texts...)...) }
 
 func numbered(format string, n int) []string {
 	all := make([]string, n)
@@ -80,10 +89,7 @@ func TestShortTextIsLeftAlone(t *testing.T) {
 }
 
 func TestOverlappingSecretsAreHiddenWhole(t *testing.T) {
-	s := NewSet()
-	s.Add("a", "abcdef")
-	s.Add("b", "defghi")
-	s.Add("c", "abcdef-longer")
+	s := setWith(Value{Name: "a", Text: "abcdef"}, Value{Name: "b", Text: "defghi"}, Value{Name: "c", Text: "abcdef-longer"})
 	assert.Equal(t, "{{a}}{{b}} {{c}} {{a}}-long {{a}}{{a}}", s.Text("abcdefghi abcdef-longer abcdef-long abcdefabcdef"))
 }
 
@@ -121,9 +127,11 @@ func TestOnlyWhatMayStartASecretIsHeldBack(t *testing.T) {
 		return out.String()
 	}
 	assert.Equal(t, "ready", write("ready"))
-	s.Add("x", "sesame")
+	s.Use(valuesOf(true, "sesame"))
 	assert.Equal(t, "ready: ", write(": ses"))
 	assert.Equal(t, "ready: {{x}}", write("ame"))
+	assert.Equal(t, "ready: {{x}} ses\n", write(" ses\n"), "a whole line never waits")
+	assert.Equal(t, "ready: {{x}} ses\n  {{x}} Code: ", write("  ame Code: "))
 }
 
 // hideNaively marks every byte of every occurrence, and drops those.
@@ -161,49 +169,110 @@ func TestAnyReadsHideExactlyTheSecrets(t *testing.T) {
 func TestAnyValueIsHiddenInAnyReads(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		// A short unit, repeated, also gives values of several pieces.
-		unit := rapid.StringOfN(rapid.Rune().Filter(func(r rune) bool { return r != '¶' }), 4, 40, -1).Draw(t, "unit")
+		unit := rapid.StringOfN(rapid.Rune().Filter(func(r rune) bool { return r != '¶' && !unicode.IsSpace(r) }), 4, 40, -1).Draw(t, "unit")
 		value := strings.Repeat(unit, rapid.IntRange(1, 20).Draw(t, "times"))
-		printed := rapid.SampledFrom(spellings(value)).Draw(t, "spelling")
+		printed := rapid.SampledFrom(encoders).Draw(t, "encoder").encode(value)
 		got := stream(t, setOf(value), "¶"+printed+"¶"+Padding+"¶", rapid.SliceOfN(rapid.IntRange(1, 300), 1, 8).Draw(t, "reads")...)
 		require.Regexp(t, `^¶(\{\{x\}\})+¶¶$`, got)
+	})
+}
+
+func TestPartsOfASecretAreHidden(t *testing.T) {
+	const token = "ghp_A1b2C3d4E5f6G7h8I9j0"
+	for _, c := range []struct{ secret, text, want string }{
+		{token, "t = 'ghp_A1b2C3…', …h8I9j0 and d4E5f6G7.", "t = '{{x}}…', …h8I9j0 and {{x}}."},
+		{"Zk39x pa$$!", "pg://a:Zk39x%20pa$$!@h/d?p=Zk39x+pa%24%24%21", "pg://a:{{x}}@h/d?p={{x}}"},
+		{"ab/cd/ef/gh", `"ab\/cd\/ef\/gh" "ab\\\/cd\\\/ef\\\/gh"`, `"{{x}}" "{{x}}"`},
+		{"100%41\\new", `100%41\new 100%2541%5Cnew 100%41\\new`, "{{x}} {{x}} {{x}}"},
+		{"token123", `C:\token123`, `C:\{{x}}`},
+		{"q7", "pin q7, %717, q", "pin {{x}}, {{x}}, q"},
+		{"😀", `\ud83d\ude00 \\uD83D\\uDE00 \ud83d\ude01`, `{{x}} {{x}} \ud83d\ude01`},
+		// As Python's rich prints them.
+		{token, "INFO     ghp_A r.py:8\n         1b2C3d4E5f6G7h8I       \n         9j0 for it\n", "INFO     {{x}} r.py:8\n         {{x}}       \n         {{x}} for it\n"},
+		{"Zk39x pa$$!", "│ with Zk39x   │\n│ pa$$! and    │\n", "│ with {{x}}   │\n│ {{x}} and    │\n"},
+		{"Zk39x pa$$!", "pg://a:Zk39x%2\r\n0pa$$!@h\r\n", "pg://a:{{x}}\r\n{{x}}@h\r\n"},
+	} {
+		assert.Equal(t, c.want, secretsOf(c.secret).Text(c.text))
+	}
+}
+
+func TestAnyURLsPasswordIsHidden(t *testing.T) {
+	for text, want := range map[string]string{
+		"to redis://:pw@host/0 and pg://me:p@ss/w#rd@host":  "to redis://:***@host/0 and pg://me:***@host",
+		`{"dsn":"pg:\/\/me:1234@h\/db","by":"a@b"}`:         `{"dsn":"pg:\/\/me:***@h\/db","by":"a@b"}`,
+		"jdbc:mysql://h:3306/db?user=a@b&password=pw&ssl=1": "jdbc:mysql://h:3306/db?user=a@b&password=***&ssl=1",
+		"jdbc:sqlserver://h:1433;user=a@b;password=pw;x=1":  "jdbc:sqlserver://h:1433;user=a@b;password=***;x=1",
+		"https://me@corp:pw@registry/@scope/pkg":            "https://me@corp:***@registry/@scope/pkg",
+		"pg://me:sesame@host":                               "pg://me:{{x}}@host",
+		"pg://me:{{pw}}" + Padding + "@host":                "pg://me:{{pw}}@host",
+	} {
+		assert.Equal(t, want, secretsOf("sesame").Text(text))
+		assert.Equal(t, want, stream(t, secretsOf("sesame"), text, 1))
+	}
+	assert.Equal(t, "pg://me:***\n    ***@host", NewSet().Text("pg://me:longpass\n    word@host"))
+	const harmless = `http://h:80/@me http://[::1]:80/a@b ssh://git@h/a:b@c "http://h:80","a@b" http://h: ask a@b`
+	assert.Equal(t, harmless, NewSet().Text(harmless))
+}
+
+// wrap folds text as rich does: each line is padded and indented, and the first names its source.
+func wrap(text string, first, width int) string {
+	chars := []rune(text)
+	first = min(first, len(chars))
+	out := "INFO " + string(chars[:first]) + "  server.py:9\n"
+	for line := range slices.Chunk(chars[first:], width) {
+		out += "     " + string(line) + "      \n"
+	}
+	return out
+}
+
+func TestNoRunOfAMangledSecretShows(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		secret := []rune(secretOf(1, 60).Draw(t, "secret"))
+		run := min(len(secret), runLength)
+		from := rapid.IntRange(0, len(secret)-run).Draw(t, "from")
+		var chars []string // each in a spelling of its own
+		for _, char := range secret[from:rapid.IntRange(from+run, len(secret)).Draw(t, "to")] {
+			chars = append(chars, rapid.SampledFrom(append(encoders, everyByte, everyUnit)).Draw(t, "encoder").encode(string(char)))
+		}
+		printed, s := "¶"+strings.Join(chars, "")+"¶", secretsOf(string(secret))
+		reads := rapid.SliceOfN(rapid.IntRange(1, 50), 1, 8).Draw(t, "reads")
+		require.Regexp(t, `^¶(\{\{x\}\})+¶$`, stream(t, s, printed, reads...))
+
+		wrapped := wrap(printed, rapid.IntRange(1, 60).Draw(t, "first"), rapid.IntRange(90, 120).Draw(t, "width"))
+		left := strings.NewReplacer("INFO", "", "server.py:9", "", "{{x}}", "", " ", "", "\n", "")
+		require.Equal(t, "¶¶", left.Replace(s.Text(wrapped)), wrapped)
 	})
 }
 
 func BenchmarkWriter(b *testing.B) {
 	const line = "2025-01-01T10:00:00Z INFO request handled path=/api/items status=200 took=3ms\n"
 	const prefix = "/home/user/projects/notes/"
+	tokens := numbered("token-%d-0123456789", 20)
 	for _, c := range []struct {
-		name   string
-		values []string
-		text   string
+		name string
+		set  *Set
+		text string
 	}{
-		{"noValues", nil, line},
-		{"20values", numbered("token-%d-0123456789", 20), line},
-		{"20valuesOnEveryLine", numbered("token-%d-0123456789", 20), "token-7-0123456789 " + line},
-		{"1000samePrefix", numbered(prefix+"%06d", 1000), prefix + "000500 " + prefix + "0005 " + line},
-		{"16000samePrefix", numbered(prefix+"%06d", 16000), prefix + "000500 " + prefix + "0005 " + line},
-		{"1KiBofOneLetter", []string{strings.Repeat("a", 1<<10)}, "a"},
-		{"100KiBofOneLetter", []string{strings.Repeat("a", 100<<10)}, "a"},
+		{"noValues", setOf(), line},
+		{"20values", setOf(tokens...), line},
+		{"20valuesOnEveryLine", setOf(tokens...), "token-7-0123456789 " + line},
+		{"20secrets", secretsOf(tokens...), line},
+		{"20secretsOnEveryLine", secretsOf(tokens...), "token-7-0123456789 " + line},
+		{"100KiBSecret", secretsOf(randomBase64(100 << 10)), line},
+		{"urls", secretsOf(tokens...), "GET https://example.com/api/items?page=2 " + line},
+		{"escapes", secretsOf(tokens...), `{"level":"info","msg":"{\"path\":\"/api/items\",\"status\":200}\n"}` + "\n"},
+		{"1000samePrefix", setOf(numbered(prefix+"%06d", 1000)...), prefix + "000500 " + prefix + "0005 " + line},
+		{"16000samePrefix", setOf(numbered(prefix+"%06d", 16000)...), prefix + "000500 " + prefix + "0005 " + line},
+		{"1KiBofOneLetter", setOf(strings.Repeat("a", 1<<10)), "a"},
+		{"100KiBofOneLetter", setOf(strings.Repeat("a", 100<<10)), "a"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			w, read := setOf(c.values...).NewWriter(io.Discard), slices.Repeat([]byte(c.text), 64<<10/len(c.text))
+			w, read := c.set.NewWriter(io.Discard), slices.Repeat([]byte(c.text), 64<<10/len(c.text))
+			_, _ = w.Write(read)
 			b.SetBytes(int64(len(read)))
 			for b.Loop() {
 				_, _ = w.Write(read)
 			}
 		})
-	}
-}
-
-func BenchmarkAdd(b *testing.B) {
-	for _, n := range []int{1000, 16000} {
-		items := numbered("a/%04x", n)
-		for name, values := range map[string][]string{"items": items, "oneValue": {strings.Join(items, "")}} {
-			b.Run(fmt.Sprintf("%s/%d", name, n), func(b *testing.B) {
-				for b.Loop() {
-					setOf(values...).Text("")
-				}
-			})
-		}
 	}
 }
