@@ -48,9 +48,9 @@ func TestAnchored(t *testing.T) {
 func TestAnchoredWordsKeepTheirMeaningUnderAShell(t *testing.T) {
 	pretend(t, false)
 	dir := project(t, "it's {{here}}")
-	parsed, err := ParseWords(words("V=a {{x}}", "sh", "-c", `test -f notes/a && server "$1" {{x}}`, "sh", "$W '{{y:-b c}}'"))
+	parsed, err := ParseWords(words("V=Bearer {{x}}", "sh", "-c", `test -f notes/a && server "$1" {{x}}`, "sh", "A: $W '{{y:-b c}}'"))
 	require.NoError(t, err)
 	anchored := parsed.Anchored(dir)
 	require.Equal(t, "--stdio", anchored[0])
-	assert.Equal(t, words("V=a "+hostile, "$W 'b c'", hostile), newSandbox(t, "sh").run(t, fill(t, parse(t, anchored[1]), x(hostile))))
+	assert.Equal(t, words("V=Bearer "+hostile, "A: $W 'b c'", hostile), newSandbox(t, "sh").run(t, fill(t, parse(t, anchored[1]), x(hostile))))
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // A Segment is a piece of the command as shown to a person.
@@ -17,15 +15,19 @@ type Segment struct {
 
 // Show returns the command as typed, with the given values filled in. One that
 // could pass for more than a word, or hide text, is quoted and escaped.
-func (t *Template) Show(values Values) []Segment {
-	var segments []Segment
-	rest := t.source
-	for _, s := range t.slots {
+func (t *Template) Show(values Values) (segments []Segment) {
+	rest := ""
+	for _, variable := range t.inherited {
+		name, value, _ := strings.Cut(variable, "=")
+		rest += name + "=" + quoteIfNeeded(value) + " "
+	}
+	rest += t.source
+	for _, s := range t.slotsIn(rest) {
 		var own string
 		own, rest, _ = strings.Cut(rest, s.marker())
 		segment := Segment{Text: s.text, Name: s.arg.Name}
 		if _, given := values[s.arg.Name]; given {
-			items, _ := values.items(s.arg)
+			items, _ := values.Items(s.arg)
 			shown := slices.Clone(items)
 			for i, item := range items {
 				if item == "" || !onlyOf(item, safePunctuation) {
@@ -44,57 +46,34 @@ func (t *Template) unmark(text string) string {
 	return t.replaceMarkers(text, func(s *slot) string { return s.text })
 }
 
+func (t *Template) unmarkAll(texts []string) (all []string) {
+	for _, text := range texts {
+		all = append(all, t.unmark(text))
+	}
+	return all
+}
+
 // Words returns the variables and the words of a command that runs without a
 // shell of ours. For any other, both are nil.
 func (t *Template) Words() (variables, words []string) {
-	for i, word := range t.typed {
-		if i < len(t.variables) {
-			variables = append(variables, t.unmark(word))
-		} else {
-			words = append(words, t.unmark(word))
-		}
-	}
-	return variables, words
+	return t.unmarkAll(t.variables), t.unmarkAll(t.typed[len(t.variables):])
 }
 
 // ShellProgram returns the program that a shell command runs first, if its name
 // is plain and nothing before it can have changed how it is found.
 func (t *Template) ShellProgram() string {
-	if t.typed != nil || strings.Contains(t.source, "PATH=") {
+	if t.typed != nil || t.variable("PATH").isSet || t.limit != "" || !onlyOf(t.program, "_.-") || isOption(t.program) || listed(shellOnly, t.program) {
 		return ""
 	}
-	file, _ := syntax.NewParser().Parse(strings.NewReader(t.source), "") // it has been parsed before
-	for node := range syntax.Preorder(file) {
-		call, ok := node.(*syntax.CallExpr)
-		if !ok || len(call.Args) == 0 {
-			continue
-		}
-		name := call.Args[0].Lit()
-		if name == "exec" && len(call.Args) > 1 {
-			name = call.Args[1].Lit()
-		}
-		switch {
-		case name == "cd" || name == "export":
-		case name != "" && !isOption(name) && onlyOf(name, "_.-") && !listed(shellOnly, name) && !strings.Contains(t.source, "()"):
-			return name
-		default:
-			return ""
-		}
-	}
-	return ""
+	return t.program
 }
 
-// ShowsInProcessList reports whether the value is part of some process's arguments.
-func (a *Arg) ShowsInProcessList() bool {
-	return slices.ContainsFunc(a.slots, func(s *slot) bool { return s.shows })
-}
+// ShowsInProcessList reports whether the value may be part of some process's arguments.
+func (a *Arg) ShowsInProcessList() bool { return a.shows }
+
+// Fills says what the argument fills, as in "the option --db", or nothing for a
+// positional argument. It quotes only the names of variables and options.
+func (a *Arg) Fills() string { return a.fills }
 
 // Limit says where the argument stands, if only harmless characters are accepted there.
-func (a *Arg) Limit() string {
-	for _, s := range a.slots {
-		if s.limit != "" {
-			return s.limit
-		}
-	}
-	return ""
-}
+func (a *Arg) Limit() string { return a.limit }

@@ -26,24 +26,19 @@ type filling struct {
 // Fill puts values, which have passed Check, in their places.
 func (t *Template) Fill(values Values) child.Command {
 	f := filling{t, values}
-	cmd := child.Command{Env: append(f.helpers(), f.withoutNpmLogs()...)}
-	for _, variable := range t.variables {
+	cmd := child.Command{Env: f.withoutNpmLogs()}
+	for _, s := range t.slots {
+		for i := 0; s.helper && i < f.copies(s); i++ {
+			cmd.Env = append(cmd.Env, helperVariable+f.expand(s, i)+"="+f.text(s, i))
+		}
+	}
+	for _, variable := range slices.Concat(t.inherited, t.variables) {
 		cmd.Env = append(cmd.Env, f.repeat(variable)...)
 	}
 	for _, word := range t.words {
 		cmd.Args = append(cmd.Args, f.repeat(f.repeatInside(word))...)
 	}
 	return cmd
-}
-
-// helpers returns the variables that carry values to a shell.
-func (f filling) helpers() (env []string) {
-	for _, s := range f.slots {
-		for i := 0; s.helper && i < f.copies(s); i++ {
-			env = append(env, helperVariable+f.expand(s, i)+"="+f.text(s, i))
-		}
-	}
-	return env
 }
 
 // withoutNpmLogs keeps npx from writing its arguments to a log file. With
@@ -96,7 +91,7 @@ func (f filling) repeat(word string) []string {
 
 // copies returns how often the word of s appears.
 func (f filling) copies(s *slot) int {
-	items, set := f.values.items(s.arg)
+	items, set := f.values.Items(s.arg)
 	switch {
 	case !set || !s.repeats():
 		return 1
@@ -108,10 +103,7 @@ func (f filling) copies(s *slot) int {
 
 // expand returns what a marker becomes in the nth copy of its word.
 func (f filling) expand(s *slot, n int) string {
-	if f.copies(s) == 1 {
-		n = 0
-	}
-	if s.helper {
+	if n = min(n, f.copies(s)-1); s.helper {
 		return fmt.Sprintf("%d_%d", s.index, n)
 	}
 	return f.text(s, n)
@@ -119,7 +111,7 @@ func (f filling) expand(s *slot, n int) string {
 
 // text returns what reaches the child for the nth item of s.
 func (f filling) text(s *slot, n int) string {
-	if items, set := f.values.items(s.arg); set {
+	if items, set := f.values.Items(s.arg); set {
 		return s.encode(items[n])
 	}
 	return "{{" + s.arg.Name + "}}" + mask.Padding
@@ -127,12 +119,7 @@ func (f filling) text(s *slot, n int) string {
 
 // encode applies the home directory and the filter.
 func (s *slot) encode(item string) string {
-	if strings.HasPrefix(item, "~/") && s.leads() {
-		if home, err := os.UserHomeDir(); err == nil {
-			item = strings.TrimSuffix(home, "/") + item[1:]
-		}
-	}
-	switch s.filter {
+	switch item = s.withHome(item); s.filter {
 	case "url":
 		return percentEncoding.Replace(url.QueryEscape(item))
 	case "json":
@@ -140,6 +127,22 @@ func (s *slot) encode(item string) string {
 		return string(quoted[1 : len(quoted)-1])
 	}
 	return item
+}
+
+func (s *slot) withHome(item string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(item, "~/") && s.leads() {
+		return strings.TrimSuffix(home, "/") + item[1:]
+	}
+	return item
+}
+
+// Paths returns arg's present items, with a leading ~/ expanded as the command gets it.
+func (t *Template) Paths(values Values, arg *Arg) (paths []string) {
+	items, _ := values.Items(arg)
+	for _, item := range items {
+		paths = append(paths, arg.slots[max(slices.IndexFunc(arg.slots, (*slot).leads), 0)].withHome(item))
+	}
+	return paths
 }
 
 // Spellings lists items as given and as the command receives them.
@@ -158,18 +161,16 @@ func (a *Arg) Spellings(items []string) []string {
 // WouldFailLogin reports whether a start with these values would send an unset
 // placeholder to some service, as an address or a credential.
 func (t *Template) WouldFailLogin(values Values) bool {
-	text := strings.ToLower(t.unmark(t.source))
+	text := strings.ToLower(t.unmark(t.source + strings.Join(t.inherited, " ")))
 	authenticates := strings.Contains(text, "--header") || strings.Contains(text, "authorization") || strings.Contains(text, "bearer")
-	holdsURL := map[*slot]bool{} // by a word's first slot
+	holdsURL := map[string]bool{} // by word
 	for _, s := range t.slots {
-		items, _ := values.items(s.arg)
-		if s.inURL || slices.ContainsFunc(items, func(item string) bool { return strings.Contains(item, "://") }) {
-			holdsURL[s.first] = true
-		}
+		items, _ := values.Items(s.arg)
+		holdsURL[s.word] = holdsURL[s.word] || strings.Contains(s.word+strings.Join(items, " "), "://")
 	}
 	return slices.ContainsFunc(t.slots, func(s *slot) bool {
-		_, set := values.items(s.arg)
-		return !set && (authenticates || holdsURL[s.first])
+		_, set := values.Items(s.arg)
+		return !set && (authenticates || holdsURL[s.word])
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 // None of these commands is run.
 func TestOnlyHarmlessValuesReachCode(t *testing.T) {
 	pretend(t, false)
-	for why, texts := range map[string][]string{
+	for kind, texts := range map[string][]string{
 		"a shell behind another program": {
 			"docker run image sh -c 'server {{x}}'",
 			"docker run --entrypoint sh image -c 'server {{x}}'",
@@ -59,31 +59,59 @@ func TestOnlyHarmlessValuesReachCode(t *testing.T) {
 			"server $(({{x}} + 1))", "A={{x}}; server $((A))", "(({{x}}))", "[[ {{x}} -eq 1 ]]", "server ${A:{{x}}}", "server ${A[{{x}}]}", "A[{{x}}]=1",
 		},
 		"a variable that the shell evaluates": {"declare -i A; A={{x}}", "A={{x}}; server ${!A}", "BASH_ENV={{x}} server"},
-		"a $'…' string":                       {"server $'{{x}}'"},
-		"can't hold a quoted value":           {"server ${A#{{x}}}", "server >&{{x}}", "server <(echo {{x}})", "export {{x}}", "time sh -c 'server {{x}}'", "server `echo \\a {{x}}`"},
+		"an option that we don't know": {
+			`perl -l -e 'print "{{x}}"'`, "perl -l -e {{x}}", "perl -mstrict -e {{x}}", `python3 -uW ignore -c 'print("{{x}}")'`, "python3 -uW ignore -c {{x}}",
+			"node --experimental-loader ./l.mjs -e '`{{x}}`'", "node --experimental-loader ./l.mjs -e {{x}}", "ruby -r ./a.rb -e {{x}}",
+			"bash --rcfile a -lc {{x}}", "npx -y tsx -e {{x}}", "npx -p a sh -c {{x}}", "bun exec {{x}}", "uv run --quiet python -c {{x}}",
+			"ssh host server -i {{x}}", "ssh -T host -v server -i {{x}}", "ssh -o ProxyCommand={{x}} host server", "wsl server --exec {{x}}",
+		},
+		"a launcher's own operand": {"npx -p pkg srv-{{x}}", "npx --offline --foo -p a -- {{x}}", "sed s/a/{{x}}/ file", "awk {{x}}"},
+		"a word that isn't shaped like data": {
+			`some-language 'print("{{x}}")'`, `psql -c "select * from t where a = '{{x}}'"`, "npx -y gateway --stdio 'server {{x}}'",
+			"gateway --run='A={{x}} server'", "runner '/bin/server --root /a/{{x}}'", "GIT_SSH_COMMAND='ssh -i {{x}}' server", `A={{x}}; runner "server $A"`,
+		},
+		"a variable that may be run": {
+			"RUN='sh -c'; $RUN 'echo {{x}}'", "RUN='sh -c'; $RUN {{x}}", `set -- {{x}}; for a; do eval "echo $a"; done`, "A={{x}}; $A", "A={{x}}; nohup $A",
+			`cd {{x}} && eval "$PWD"`, `server {{x}}; eval "$_"`, `A={{x}}; npx server "$A"`, "A={{x}} ssh host 'server $A'", "$(echo {{x}})",
+		},
+		"output that may be run": {
+			`echo 'print("{{x}}")' | python3 -W ignore`, "echo {{x}} | python3 -W ignore", "echo {{x}} | python /dev/stdin", "echo {{x}} | sh -c sh",
+			"export A={{x}}; env | sh", "echo {{x}} >f; sh f", ">.env echo A={{x}}; . ./.env",
+		},
+		"a $'…' string":             {"server $'{{x}}'"},
+		"can't hold a quoted value": {"server ${A#{{x}}}", "server >&{{x}}", "server <(echo {{x}})", "export {{x}}", "time sh -c 'server {{x}}'", "server `echo \\a {{x}}`"},
 	} {
 		for _, text := range texts {
 			arg := parse(t, text).Arg("x")
-			assert.Contains(t, arg.Limit(), why, text)
-			assert.ErrorContains(t, arg.Check(words("1;1")), why, text)
+			assert.NotEmpty(t, arg.Limit(), "%s: %s", kind, text)
+			assert.ErrorContains(t, arg.Check(words("1;1")), "stands in "+arg.Limit()+", where", "%s: %s", kind, text)
 			assert.NoError(t, arg.Check(words("12")), text)
 		}
 	}
 }
 
-func TestLookalikesTakeAnyValue(t *testing.T) {
+func TestDataTakesAnyValue(t *testing.T) {
 	pretend(t, false)
 	for _, text := range []string{
-		"bash start.sh -c {{x}}", "sh -c 'server \"$1\"' sh {{x}}", "bash -eo pipefail -c 'server {{x}}'",
-		"bash --norc --rcfile a -lc 'server {{x}}'", "zsh -c 'for a (1 2) server' {{x}}",
-		"node server.js -e {{x}}", "node --inspect server.js -p {{x}}", "node -e 'f()' {{x}}", "node --eval='f()' {{x}}",
-		"python -u server.py -c {{x}}", "python -m server -c {{x}}", "python -mmcp_server {{x}}",
-		"npx -y server -c {{x}}", "npx --yes server -c {{x}}", "npx -y @scope/ssh {{x}}", "go run ./cmd {{x}}",
-		"docker run -i -e A={{x}} image", "docker run $OPTIONS -e A={{x}} image", "sudo -u a server -i {{x}}", "env A={{x}} server",
-		"server --transport ssh {{x}}", "server watch {{x}}", "server read {{x}}", "A={{x}} ssh host server",
+		"bash start.sh -c {{x}}", "sh -c 'server \"$1\"' sh {{x}}", "bash -eo pipefail -c 'server {{x}}'", "bash --norc -lc 'server {{x}}'",
+		"node server.js -e {{x}}", "node --inspect server.js -p {{x}}", "node -e 'f()' {{x}}", "node --eval='f()' {{x}}", "node {{x}}/server.js",
+		"node --enable-source-maps server.js --token {{x}}", "node --import tsx server.ts -p {{x}}", "deno run --allow-net server.ts --db {{x}}",
+		"python -u server.py -c {{x}}", "python -B server.py -p {{x}}", "python -m server -c {{x}}", "python -mmcp_server {{x}}", "$PYTHON -m server {{x}}",
+		"npx -y server -c {{x}}", "npx --yes server -c {{x}}", "npx -y @scope/ssh {{x}}", "npx -p pkg server {{x}}", "npx tsx server.ts {{x}}",
+		"uvx server {{x}}", "uv --directory {{x}} run server", "go run ./cmd {{x}}", "java -Da={{x}} -jar server.jar", "$HOME/bin/server {{x}}",
+		"docker run -i -e A={{x}} image", "docker run $OPTIONS -e A={{x}} image", "docker run -u node -v /a:/home/node -e S=/bin/sh -e PW={{x}} image",
+		"docker run -v $(pwd):/a -v $PWD:/b image {{x}}", `A={{x}} docker run -e A image sh -c 'cd /app && exec server "$A"'`,
+		"sudo -u a server -i {{x}}", "env A={{x}} server", "env -i A=1 server --a {{x}}", "A={{x}} node -e 'f(process.env.A)'",
+		"server -p {{x}}", "server -c {{x}}", "server -e {{x}}", "server --transport ssh {{x}}", "server watch {{x}}", "server read {{x}}",
+		"A={{x}} ssh host server", "ssh -i {{x}} host server", "ssh -T -p 22 -i {{x}} host server", "wsl.exe --exec server {{x}}", "wsl -d Debian -e server {{x}}",
 		"pwsh -NoProfile -ExecutionPolicy Bypass -File a.ps1 {{x}}",
-		`eval "$(direnv export bash)"; A={{x}} server`, "server {{x}} | tee log", "server {{x}} | python filter.py",
-		"A={{x}}; cat >config <<E\n$A\nE\nserver",
+		"server --header 'Authorization: Bearer {{x}}'", "AUTH='Bearer {{x}}' server", "server 'host=a password={{x}} dbname=b'",
+		"server 'Data Source=(local);User Id=a;Password={{x}};'", "DSN='Driver={ODBC Driver 18};PWD={{x}}' server", "server '{{u:-a}}:{{x}}@tcp(host)/db'",
+		"server 'pg://u:{{x|url}}@h/db?a=1&b=2'", `server --config='{"a": ["{{x|json}}"], "b": {{n:-1}}}'`, "server '/My Notes (old)/{{x}}'",
+		`eval "$(direnv export bash)"; A={{x}} server`, ". ~/.nvm/nvm.sh && npx -y server {{x}}", `A={{x}}; server "$A"`, "DIR=/opt; $DIR/server {{x}}",
+		"server {{x}} | tee log", "server {{x}} | python filter.py", "tee log | A={{x}} npx -y server", "server {{x}} 2>>errors", `echo {{x}} >a.txt; server`,
+		"cd {{x}} || exit 1; export A={{x}} && exec server {{x}} --port ${PORT:-80}", "bash -lc 'cd {{x}} && export A={{x}}; exec server {{x}} | cat'",
+		`export PATH=$HOME/bin:$PATH; T=$(cat file) server {{x}}`,
 	} {
 		assert.NoError(t, parse(t, text).Arg("x").Check(words(hostile)), text)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -23,6 +24,7 @@ const (
 )
 
 func isMarker(r rune) bool { return r >= firstMarker && r < firstHole }
+func isHole(r rune) bool   { return r >= firstHole }
 
 // isUnknown reports whether r stands for text that is not known yet.
 func isUnknown(r rune) bool { return r >= firstMarker }
@@ -34,12 +36,17 @@ const (
 
 var (
 	// What follows the name. A filter may stand on either side of the default.
-	placeholderTail = regexp.MustCompile(`^(\.\.\.)?\s*` + filterSyntax + defaultSyntax + filterSyntax + `\}\}`)
+	placeholderTail = lazyRegexp(`^(\.\.\.)?\s*` + filterSyntax + defaultSyntax + filterSyntax + `\}\}`)
 	// What follows the first word of a Go template action, as in {{json .}}.
-	goTemplateTail = regexp.MustCompile(`^\s+(?:[^{}|:]*\s)?(?:(?:[$"(]|\.[^.{}])[^{}]*|\.)\}\}`)
+	goTemplateTail = lazyRegexp(`^\s+(?:[^{}|:]*\s)?(?:(?:[$"(]|\.[^.{}])[^{}]*|\.)\}\}`)
 	// The actions that are one word.
-	goTemplateWord = regexp.MustCompile(`^\{\{\s*(?:end|else)\s*-?\}\}`)
+	goTemplateWord = lazyRegexp(`^\{\{\s*(?:end|else)\s*-?\}\}`)
 )
+
+// lazyRegexp keeps compiling out of start-up.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // mark replaces each placeholder in text with the marker of a new slot.
 func (t *Template) mark(text string) (string, error) {
@@ -72,10 +79,10 @@ func (t *Template) mark(text string) (string, error) {
 // returns its length. That is 0 where the braces are plain text.
 func (t *Template) readPlaceholder(text string) (int, error) {
 	name, tail := cutName(strings.TrimLeftFunc(text[2:], unicode.IsSpace))
-	if name == "" || goTemplateWord.MatchString(text) || goTemplateTail.MatchString(tail) {
+	if name == "" || goTemplateWord().MatchString(text) || goTemplateTail().MatchString(tail) {
 		return 0, nil
 	}
-	match := placeholderTail.FindStringSubmatch(tail)
+	match := placeholderTail().FindStringSubmatch(tail)
 	if match == nil || match[2] != "" && match[5] != "" {
 		// The rest of the command may hold a secret, so show little of it.
 		shown, _, _ := strings.Cut(tail, " ")
@@ -110,16 +117,11 @@ func (t *Template) readPlaceholder(text string) (int, error) {
 
 // cutName splits text after the name that it starts with, if any.
 func cutName(text string) (name, tail string) {
-	end := 0
-	for i, r := range text {
-		first := unicode.IsLetter(r) || r == '_'
-		later := unicode.IsDigit(r) || unicode.IsMark(r) || r == '-' || r == '.'
-		if !first && (i == 0 || !later) {
-			break
-		}
-		if r != '.' {
-			end = i + utf8.RuneLen(r)
-		}
+	tail = strings.TrimLeftFunc(text, func(r rune) bool {
+		return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || strings.ContainsRune("_.-", r)
+	})
+	if first, _ := utf8.DecodeRuneInString(text); unicode.IsLetter(first) || first == '_' {
+		name = strings.TrimRight(text[:len(text)-len(tail)], ".")
 	}
-	return text[:end], text[end:]
+	return name, text[len(name):]
 }

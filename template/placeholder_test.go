@@ -29,7 +29,10 @@ func TestForms(t *testing.T) {
 		{`a {{x:-}} "{{x}}" b`, nil, words("a", "b")},
 		{"a {{x:-}} b", x(""), words("a", "b")},
 		{"a {{x:-}} b", x("v"), words("a", "v", "b")},
-		{"--flag={{x:-}} {{x}}{{x}}", nil, words("--flag=", "")},
+		{"--flag={{x:-}} {{x}}{{x}}", nil, words("")},
+		{"a --org={{x:-}} -o{{x}} -Dk={{x}} --env=A={{x}} --b=c{{x}} d", nil, words("a", "--env=A=", "--b=c", "d")},
+		{"--org={{x:-}} -o{{x}}", x("v"), words("--org=v", "-ov")},
+		{"-y {{x:-}} a --rm {{l...:-}} b -- {{x}} c --org {{y:-d}} e --fast {{x}}", nil, words("-y", "a", "--rm", "b", "--", "c", "--org", "d", "e", "--fast")},
 
 		{"{{x...}} end", x("a b", hostile), words("a b", hostile, "end")},
 		{"--volume={{x...}}:{{x...}}:{{y:-ro}}", x("a", "b"), words("--volume=a:a:ro", "--volume=b:b:ro")},
@@ -81,12 +84,20 @@ func TestUsageErrors(t *testing.T) {
 		"server >{{a...}}":                      "only one value fits",
 		"python -c {{a...}}":                    "only one value fits",
 		"ssh host 'server {{a...}}'":            "make it a word of its own",
-		"ssh host {{a:-b c}}":                   "the default of a stands in text that ssh runs",
+		"ssh host {{a:-b c}}":                   "the default of a stands in text that ssh may run",
 		"server 'a":                             "unbalanced quote",
 		`server $A "{{a}}`:                      "not valid shell text",
 		`sh -c 'server "{{a}}'`:                 "not valid shell text",
 		"server &&":                             "not valid shell text",
-		"cat <<E\n$A{{a}}\nE":                   "the value of $A{{a}} would join",
+		"cat <<E\n$A{{a}}\nE":                   "the value of {{a}} would join",
+		`server $A \{{a}}`:                      `follows a \ or $`,
+		`server "${{a}}"`:                       `follows a \ or $`,
+		"server --org {{org:-}} --read-only":    "write --org={{org:-}}, which is then left out",
+		"cd a; server --org {{a:-}} b":          "write --org={{a:-}},",
+		"server --org {{orgName:-}}":            "write --org={{orgName:-}},",
+		"server -o {{a:-}} b":                   "write -o{{a:-}},",
+		"server --root {{a...:-}} b":            "write --root={{a...:-}},",
+		"server --org {{a}} b {{a:-}}":          "write --org={{a}},",
 		`server $'\x4{{a}}'`:                    "would join",
 		"server <(echo ${{a}})":                 "would join",
 		"":                                      "names no program",
@@ -112,10 +123,8 @@ func TestArgumentsAreInOrderOfFirstAppearance(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	long := strings.Repeat("n", 65)
-	warnings := parse(t, "SET={{a}} server {{路径}} {{"+long+"}} {{"+long[1:]+"}}").Warnings(
-		words("TOKEN={{token}}", "SET={{a}}", "FORMAT={{.Names}}", "SUDO_COMMAND=superargs -- server {{a}}"))
-	require.Len(t, warnings, 3)
+	warnings := parse(t, "server {{路径}} {{"+long+"}} {{"+long[1:]+"}}").Warnings()
+	require.Len(t, warnings, 2)
 	assert.Contains(t, warnings[0], "路径")
 	assert.Contains(t, warnings[1], long)
-	assert.Contains(t, warnings[2], "TOKEN={{token}}")
 }

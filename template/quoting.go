@@ -2,6 +2,7 @@ package template
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,15 +13,10 @@ import (
 func (s *script) word(word *syntax.Word, r role) {
 	r.limit = cmp.Or(r.limit, s.limit)
 	text := unquote(word.Parts)
-	s.fail(s.place(text, r))
-	repeats := slices.ContainsFunc(s.slotsIn(text), (*slot).repeats)
-	if repeats {
-		s.insert(word.Pos(), string(repeatStart))
-	}
-	s.wordStart = int(word.Pos().Offset())
+	s.fail(s.place(s.source(word), text, r))
 	s.parts(word.Parts, "", r)
-	if repeats {
-		s.insert(word.End(), string(repeatEnd))
+	if slices.ContainsFunc(s.slotsIn(text), (*slot).repeats) {
+		s.wrap(string(repeatStart), word, string(repeatEnd))
 	}
 }
 
@@ -33,29 +29,18 @@ func (s *script) parts(parts []syntax.WordPart, quotes string, r role) {
 		case *syntax.DblQuoted:
 			s.parts(p.Parts, `"`, r)
 		case *syntax.SglQuoted:
-			if p.Dollar {
-				s.writeIn(p.Value, "a $'…' string")
-			} else {
+			if s.expect(!p.Dollar) {
 				s.quoteMarkers(p, "'")
 			}
 		case *syntax.ParamExp:
-			if fallback := plainFallback(p); fallback != nil && !strings.ContainsAny(s.source(fallback), `'\`) {
-				r.single = true
-				s.word(fallback, r)
-			}
+			s.expect(p.Index == nil && p.Slice == nil && !p.Excl && !strings.ContainsAny(s.source(p), "=(`"))
 		default:
 			s.walk(part)
 		}
-		r.prefix = unquote([]syntax.WordPart{part})
+		if quotes == "" && !r.single && strings.IndexAny(s.source(part), "$`") == 0 { // it is split, and any piece may be a program
+			s.mayRun(s.source(part), "an expansion without quotes")
+		}
 	}
-}
-
-// plainFallback returns the word of ${NAME:-word}.
-func plainFallback(p *syntax.ParamExp) *syntax.Word {
-	if p.Exp == nil || p.Exp.Op != syntax.DefaultUnset && p.Exp.Op != syntax.DefaultUnsetOrNull {
-		return nil
-	}
-	return p.Exp.Word
 }
 
 // quoteMarkers gives each marker in node double quotes of its own.
@@ -64,58 +49,24 @@ func (s *script) quoteMarkers(node syntax.Node, quotes string) {
 		if !isMarker(r) {
 			continue
 		}
-		slot, text := s.slots[r-firstMarker], string(r)
-		start := int(node.Pos().Offset()) + offset
-		end := start + len(text)
+		slot, at := s.slots[r-firstMarker], int(node.Pos().Offset())+offset
+		if before := strings.TrimSuffix(s.text[:at], "\\\n"); quotes != "'" && strings.TrimRight(before, `\$`) != before {
+			s.fail(fmt.Errorf(`%s follows a \ or $ that may join it; put that character in single quotes`, slot.text))
+		}
 		if slot.helper = s.limit == ""; slot.helper {
-			text = "${" + privateVariable + text + "}"
+			s.out[at] = "${" + privateVariable + string(r) + "}"
 		}
-		// A backslash or dollar sign was plain text before the marker, and would not be before a quote.
-		stray := ""
-		switch before := withoutContinuations(s.text[s.wordStart:start]); {
-		case quotes == "'":
-		case endsInEscape(before):
-			if start--; quotes != "" {
-				stray = `'\'`
-			}
-		case endsInLoneDollar(before):
-			start, stray = s.wordStart+len(before)-1, `'$'`
+		if quotes != `"` || !slot.helper {
+			s.out[at] = quotes + `"` + s.out[at] + `"` + quotes
 		}
-		if quotes != `"` || stray != "" || !slot.helper {
-			text = quotes + stray + `"` + text + `"` + quotes
-		}
-		s.edits = append(s.edits, edit{start, end, text})
 	}
 }
 
-// withoutContinuations drops the escaped line breaks that text ends in.
-func withoutContinuations(text string) string {
-	for strings.HasSuffix(text, "\n") && endsInEscape(text[:len(text)-1]) {
-		text = text[:len(text)-2]
+func wordsOf(call *syntax.CallExpr) (words []string) {
+	for _, word := range call.Args {
+		words = append(words, unquote(word.Parts))
 	}
-	return text
-}
-
-func endsInEscape(text string) bool {
-	return (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1
-}
-
-// endsInLoneDollar tells a last $ from \$ and $$.
-func endsInLoneDollar(text string) bool {
-	rest := strings.TrimRight(text, "$")
-	dollars := len(text) - len(rest)
-	if dollars > 0 && endsInEscape(rest) {
-		dollars--
-	}
-	return dollars%2 == 1
-}
-
-func unquoteAll(words []*syntax.Word) []string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = unquote(word.Parts)
-	}
-	return texts
+	return words
 }
 
 // unquote removes the quotes of a word. Each expansion becomes a hole.

@@ -9,204 +9,161 @@ import (
 
 // A role is what a command does with one of its words.
 type role struct {
-	limit      string // why only harmless characters are accepted here; "" for any value
-	code       bool   // the word is code in a language that we don't parse
-	script     bool   // the word is the script of a POSIX shell
-	single     bool   // the word can't be repeated or dropped
-	assigned   bool   // the word is the value of a variable
-	positional bool   // a script gets the word as $1 or the like
-	prefix     string // the text before a word that is part of another, as in a${X:-b}
+	limit    string // why only harmless characters are accepted here; "" for any value
+	code     bool   // the word may be code in a language that we don't parse
+	script   bool   // the word is the script of a POSIX shell
+	single   bool   // the word can't be repeated or dropped
+	assigned bool   // the word is a variable's value, and no argument
+	into     string // the variable that gets the word
+	npm      int    // if npm hands the word on through sh, how many values share that line
+	option   string // the word before, if that is an option that may take a value
+	last     bool   // no word follows
 }
 
-const cmdText = "text that cmd.exe parses"
-
+// The programs that run text, by which of their words may be that text.
 const (
 	shells = "sh bash rbash dash ash ksh mksh yash zsh"
-	// These join all their arguments and run them as code.
-	evaluators        = "ssh autossh plink wsl watch cmd pwsh powershell"
-	builtinEvaluators = "eval trap alias let read unset"
+	// The words before the file or module to run.
+	interpreters = "node nodejs bun deno tsx ts-node python pythonw py pypy ruby perl lua osascript rscript julia php fish csh tcsh nu"
+	// Those, and the first operand itself.
+	launchers = "npx npm pnpm yarn awk gawk sed"
+	// Every word.
+	joiners = "eval ssh autossh mosh plink wsl cmd pwsh powershell sudo env su runuser flock nix-shell xargs tmux"
+	// Every word, as the command word only: a server may have such a subcommand.
+	commandWords = "watch script screen parallel getopts mapfile readarray " + shellOnly
 )
 
-// An interpreter runs the word after one of its options as code.
-type interpreter struct {
-	names   string
-	letters string // short options that introduce code, also in a cluster such as -lc
-	words   string // long ones
-	valued  string // options whose next word doesn't end the options
-	late    bool   // options may also follow operands
-	rest    bool   // every later word is code
-}
-
-var interpreters = []interpreter{
-	{names: "node nodejs bun deno tsx ts-node", letters: "ep", words: "--eval --print eval", valued: "-r -C --require --import --loader"},
-	{names: "python pythonw py pypy", letters: "c", valued: "-W -X"},
-	{names: "ruby perl lua osascript rscript julia", letters: "eE", valued: "-I -r -l"},
-	{names: "php", letters: "r", valued: "-d -c"},
-	{names: "fish csh tcsh nu", letters: "c", words: "--command --commands"},
-	{names: "npx npm", letters: "c", words: "--call", valued: "-p -w --package --registry --prefix --workspace"},
-	{names: "su runuser script flock nix-shell", letters: "c", words: "--command --run", late: true},
-	{names: "env", letters: "S", words: "--split-string", valued: "-u -C", rest: true},
-	{names: "sudo", letters: "is", words: "--login --shell", valued: "-u -g", rest: true},
-}
-
-// roles finds the words of one command that something will run as code.
+// roles finds the words of one command that a program before them may run.
 func roles(words []string) []role {
 	found := make([]role, len(words))
-	lead := slices.IndexFunc(words, func(word string) bool { return !listed("exec command builtin", word) })
-	// A builtin may also follow options, and words that come to nothing.
-	builtin := slices.IndexFunc(words, func(word string) bool {
-		return !listed("command builtin", word) && !isOption(word) && !isWhollyUnknown(word)
-	})
+	lead := slices.IndexFunc(words, func(word string) bool { return !listed("exec command builtin", word) && !isOption(word) })
 	for i, word := range words {
-		program, late := strings.CutPrefix(word, "--entrypoint=")
-		late = late || i > 0 && words[i-1] == "--entrypoint" // docker's image comes before the arguments
-		name, later, theirs := programName(program), words[i+1:], found[i+1:]
+		previous, args, theirs := words[max(i-1, 0)], words[i+1:], found[i+1:]
+		if found[i].last = len(args) == 0; i > 0 && takesValue(previous) && onlyOf(previous, "_.-") {
+			found[i].option = previous
+		}
+		program, isEntrypoint := strings.CutPrefix(word, "--entrypoint=") // docker's image comes before the arguments
+		name := programName(program)
+		limit := "text that " + name + " may run"
 		switch {
-		case found[i].code || found[i].script:
-		case listed(shells, name):
-			markScript(theirs, later, i == lead, late)
-		case i == lead && strings.ContainsFunc(name, isUnknown), name == string(rune(firstHole)): // as in $SHELL -c
-			unknown := interpreter{letters: "c", valued: "-o"}
-			if i == lead {
-				unknown.letters += "e"
+		case found[i].code || found[i].script || len(args) == 0 || i != lead && !mayBeProgram(previous, program, args[0]):
+		case i == lead && word == "cd":
+			theirs[len(args)-1].into = folder
+		case i == lead && strings.ContainsFunc(name, isUnknown) && args[0] != "-m" && !isScriptFile(args[0]),
+			word == string(rune(firstHole)) && listed("-c -lc -ic -ec", args[0]): // as in env $SHELL -c
+			markCode(theirs, "the arguments of a program that isn't known")
+		case i == lead && (listed(commandWords, word) && word != ":" || listed("printf test [", word) && slices.Contains(args, "-v")),
+			(isEntrypoint || previous == "--entrypoint") && listed(shells+" "+interpreters, name):
+			markCode(theirs, limit)
+		case listed(joiners, name):
+			markJoined(theirs, args, name, limit)
+		case listed(shells, name) && markScript(theirs, args, i == lead):
+		case listed(shells, name), listed(interpreters, name), listed(launchers, name):
+			markUntilProgram(theirs, args, name, limit)
+		}
+		if listed("npx npm", name) && (!onWindows || i != lead) {
+			for j, shares := 0, strings.Count(standIn(strings.Join(args, ""), "\x00"), "\x00"); j < len(args); j++ {
+				theirs[j].npm = shares
 			}
-			unknown.markCode(theirs, later, "the -c or -e text of a program that may be an interpreter")
-		case i == builtin && (listed(builtinEvaluators, word) || listed("printf test [", word) && slices.Contains(later, "-v")),
-			evaluatesArguments(words, i, lead):
-			markAll(theirs, cmp.Or(map[string]string{"cmd": cmdText}[name], "text that "+name+" runs"))
-		default:
-			in := interpreterNamed(name)
-			in.late = in.late || late
-			in.markCode(theirs, later, "code that "+name+" runs")
 		}
 	}
 	return found
 }
 
-func markAll(found []role, limit string) {
+// mayBeProgram tells a program behind another from a setting, a mount, an npm package and `go run ./cmd`.
+func mayBeProgram(previous, word, next string) bool {
+	return !listed("-u --user --name --transport --protocol --mode --type --runtime", previous) &&
+		!strings.Contains(word, "=") && strings.Index(word, ":/") < 2 && !strings.HasPrefix(word, "@") &&
+		(programName(word) != "cmd" || listed("/c /k /d /s /q /u /v:on /v:off", strings.ToLower(next)))
+}
+
+func markCode(found []role, limit string) {
 	for i := range found {
 		found[i] = role{limit: limit, code: true}
 	}
 }
 
-// markScript gives their roles to the arguments of a POSIX shell.
-func markScript(found []role, args []string, isCommandWord, late bool) {
-	limit, hasScript, at := "", false, 0
-options:
-	for ; at < len(args); at++ {
-		switch arg := args[at]; {
-		case arg == "--" || arg == "-":
-			at++
-			break options
-		case arg == "--rcfile" || arg == "--init-file":
-			at++
-		case strings.HasPrefix(arg, "--"):
-		case isOption(arg) || strings.HasPrefix(arg, "+"):
-			hasScript = hasScript || strings.Contains(arg, "c")
-			if at += strings.Count(strings.ToLower(arg), "o"); strings.Contains(arg, "a") || slices.Index(args[min(at, len(args)):], "allexport") == 0 {
-				limit = "the script of a shell that exports every variable"
-			}
-		case hasScript || !late && !isWhollyUnknown(arg):
-			break options
-		default:
-			limit = "the script of a shell whose options aren't known"
+// markJoined marks every word, except in the few forms that are known to keep words apart.
+func markJoined(found []role, args []string, name, limit string) {
+	end := 0 // of the program's own options
+	for ; end < len(args) && isOption(args[end]); end++ {
+		if listed("-u -d --user --distribution --cd -executionpolicy -ep -windowstyle -workingdirectory", strings.ToLower(args[end])) ||
+			name == "ssh" && listed("-i -p -l -o -F -J", args[end]) {
+			end++
 		}
 	}
-	if !hasScript || at >= len(args) {
-		return
+	own := args[:min(end, len(args))]
+	isUnfamiliar := func(arg string) bool { return isOption(arg) && !listed("-u -n -E -H --", arg) && name+arg != "env-i" }
+	switch {
+	case name == "wsl" && (slices.Contains(own, "--exec") || slices.Contains(own, "-e")):
+	case listed("pwsh powershell", name) && listed(strings.ToLower(strings.Join(own, " ")), "-file"):
+	case listed("sudo env", name) && !slices.ContainsFunc(own, isUnfamiliar):
+	default:
+		markCode(found, cmp.Or(map[string]string{"cmd": cmdText}[name], limit))
+		if key := slices.Index(own, "-i") + 1; name == "ssh" && key > 0 && key < len(own) {
+			found[key] = role{}
+		}
 	}
-	if !isCommandWord {
+}
+
+// markScript reports whether a shell's arguments are plainly options, -c and a script.
+func markScript(found []role, args []string, isCommandWord bool) bool {
+	at, letters, limit := 0, "", ""
+	for ; at < len(args) && strings.IndexAny(args[at], "-+") == 0; at++ {
+		if !strings.HasPrefix(args[at], "--") {
+			letters += args[at]
+			at += strings.Count(strings.ToLower(args[at]), "o")
+		}
+	}
+	// With -a, the shell would export our private variables.
+	if !strings.Contains(letters, "c") || at >= len(args) || strings.Contains(letters, "a") || slices.Contains(args[:at], "allexport") {
+		return false
+	} else if !isCommandWord {
 		limit = "the script of a shell behind another program"
 	}
 	// A lone word may be no script after all, as in `server --shell bash -c FILE`, so it gets no quotes.
 	isScript := limit == "" || strings.ContainsAny(args[at], " \t\n")
 	found[at] = role{limit: limit, script: isScript, code: !isScript, single: true}
 	for i := at + 1; i < len(found); i++ {
-		found[i].positional = true
-	}
-}
-
-// markCode gives their roles to the arguments of an interpreter.
-func (in interpreter) markCode(found []role, args []string, limit string) {
-	isCode, isValue := false, false // what the word before says of this one
-	for i := 0; i < len(args) && in.letters != ""; i++ {
-		name, _, attached := strings.Cut(args[i], "=")
-		isLong := strings.HasPrefix(name, "--")
-		switch {
-		case !isCode && !in.late && (name == "--" || strings.HasPrefix(name, "-m")):
-			return
-		case !isCode && listed(in.valued, args[i]):
-			i++
-		case listed(in.words, name), isOption(name) && !isLong && strings.ContainsAny(name, in.letters):
-			if in.rest {
-				markAll(found[i:], limit)
-				return
-			}
-			found[i], isCode = role{limit: limit, code: true, single: true}, !isLong || !attached
-		case isCode:
-			found[i], isCode = role{limit: limit, code: true, single: true}, isOption(name)
-		case isOption(name), in.late, isWhollyUnknown(name), listed("exec x", name):
-		case !isValue || listed(".js .mjs .cjs .ts .mts .py .rb .pl .php", path.Ext(name)):
-			return
-		}
-		// An unknown long option may take a value. For npx, `--yes PACKAGE` is far more likely.
-		isValue = isLong && !attached && !listed(in.names, "npx")
-	}
-}
-
-func evaluatesArguments(words []string, i, lead int) bool {
-	name, later := programName(words[i]), words[i+1:]
-	switch {
-	case !listed(evaluators, name), listed("pwsh powershell", name) && runsScriptFile(later):
-		return false
-	case i == lead:
-		return true
-	case name == "cmd": // not `go run ./cmd`
-		return len(later) > 0 && listed("/c /k /d /s /q /u /v:on /v:off", strings.ToLower(later[0]))
-	case name == "watch", // many programs have such a subcommand
-		strings.HasPrefix(words[i], "@"), // an npm package
-		i > 0 && listed("--transport --protocol --mode --type", words[i-1]):
-		return false
+		found[i].into = positional
 	}
 	return true
 }
 
-// runsScriptFile reports whether PowerShell hands its arguments to a file, as data.
-func runsScriptFile(args []string) bool {
-	for i := 0; i < len(args); i++ {
-		switch option := strings.ToLower(args[i]); {
-		case option == "-file":
-			return true
-		case listed("-executionpolicy -ep -windowstyle -workingdirectory", option):
-			i++
-		case !strings.HasPrefix(option, "-no"): // -NoProfile and the like
-			return false
+// markUntilProgram marks an interpreter's words up to one that can only be what it is to run.
+func markUntilProgram(found []role, args []string, name, limit string) {
+	for i, previous := 0, ""; i < len(args); i, previous = i+1, args[i] {
+		arg := args[i]
+		if arg == "-" || strings.HasPrefix(arg, "/dev/") { // the program is its input
+			markCode(found[i:], limit)
+			return
+		}
+		isOperand := !isOption(arg) && !takesValue(previous) && !isWhollyUnknown(previous)
+		if (!isOperand || listed(launchers, name) || previous == "exec") && !onlyOf(arg, safePunctuation) {
+			found[i] = role{limit: limit, code: true, single: takesValue(previous) && previous[1] != '-'}
+		}
+		if isOperand && !isWhollyUnknown(arg) && !listed("run exec x dlx repl", arg) ||
+			strings.HasPrefix(name, "py") && (strings.HasPrefix(arg, "-m") || arg == "-um") ||
+			isScriptFile(arg) && (name == "python" || !slices.ContainsFunc(args[i:], mayBringCode)) { // it may be an option's, as in node -r a.js -e
+			return
 		}
 	}
-	return false
 }
 
-// runsItsInput reports whether a command may run the text piped into it.
-func runsItsInput(words []string) bool {
-	hasOperand := false
-	for i, word := range slices.Backward(words) {
-		name := programName(word)
-		if listed(shells, name) || listed(evaluators, name) || name == "xargs" || i == 0 && listed(". source eval", word) ||
-			!hasOperand && (interpreterNamed(name).names != "" || i == 0 && isWhollyUnknown(word)) {
-			return true
-		}
-		hasOperand = word != "-" && (hasOperand || !isOption(word)) // after a -, operands are the input's arguments
-	}
-	return false
+func isScriptFile(word string) bool {
+	return listed(".js .mjs .cjs .ts .mts .py .rb .pl .php .sh", path.Ext(word))
 }
 
-func interpreterNamed(name string) interpreter {
-	for _, in := range interpreters {
-		if listed(in.names, name) {
-			return in
-		}
-	}
-	return interpreter{}
+// mayBringCode reports whether arg is like the -c or -e of an interpreter.
+func mayBringCode(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	return listed("--eval --print", name) || isOption(name) && name[1] != '-' && strings.ContainsAny(name, "cepr")
+}
+
+// takesValue reports whether word is an option that may take the next word.
+func takesValue(word string) bool {
+	const switches = "-- -y -u -q --yes --quiet --silent --offline --prefer-offline --inspect --rm --init --stdio --verbose --read-only"
+	return isOption(word) && !strings.Contains(word, "=") && !strings.HasPrefix(word, "--no-") && !listed(switches, word)
 }
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
@@ -215,14 +172,7 @@ func isWhollyUnknown(word string) bool {
 	return word != "" && strings.TrimLeftFunc(word, isUnknown) == ""
 }
 
-func listed(list, word string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
-			return true
-		}
-	}
-	return false
-}
+func listed(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
 
 // programName reduces /usr/bin/python3.12, Python.exe and the image python:3 to python.
 func programName(word string) string {

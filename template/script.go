@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
+	"path"
 	"slices"
 	"strings"
 
@@ -23,23 +23,16 @@ const (
 // and unsets it, so that the server doesn't inherit it. eval sees only names.
 const importHelpers = `for _sa in %s; do eval _sa"$_sa"'=$SUPERARGS_'"$_sa; unset SUPERARGS_$_sa"; done; `
 
-// A value written in after one of these would join a variable's name or an escape.
-var joinsExpansion = regexp.MustCompile(`(?:\$\w*|\\[xuU]?[[:xdigit:]]*)[\x{F0000}-\x{FFFFF}]`)
+var joinsValue = lazyRegexp(`(?:\$\w*|\\[xuU]?[[:xdigit:]]*)$`)
 
 // A script is shell text being rewritten, so that each marker expands to its
 // value as data, whatever quotes it stands in.
 type script struct {
 	*Template
-	text      string
-	limit     string // if set, helper variables can't reach the shell, and values are written in
-	wordStart int    // the offset of the last word that was entered
-	edits     []edit
-	err       error
-}
-
-type edit struct {
-	start, end int
-	text       string
+	text  string
+	out   []string // what each byte of text becomes
+	limit string   // if set, helper variables can't reach the shell, and values are written in
+	err   error
 }
 
 func (t *Template) compileScript(typed, limit string) (string, error) {
@@ -47,6 +40,7 @@ func (t *Template) compileScript(typed, limit string) (string, error) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	switch {
 	case err != nil && slots == nil && typed != t.source: // its own shell may know better
+		t.limit = cmp.Or(t.limit, "a command with a script that isn't understood")
 		return typed, nil
 	case err != nil:
 		if parse, ok := errors.AsType[syntax.ParseError](err); ok {
@@ -54,29 +48,33 @@ func (t *Template) compileScript(typed, limit string) (string, error) {
 		}
 		return "", fmt.Errorf("the command is not valid shell text: %s", t.unmark(strings.ReplaceAll(err.Error(), carriageReturn, `\r`)))
 	}
-	s := &script{Template: t, text: text, limit: limit}
-	s.trace(file)
+	s := &script{Template: t, text: text, out: make([]string, len(text)), limit: limit}
+	for at, r := range text {
+		s.out[at] = string(r)
+	}
+	for node := range syntax.Preorder(file) {
+		s.inspect(node)
+	}
 	s.walk(file)
-	for _, piece := range append(joinsExpansion.FindAllString(text, -1), markersIn(text)...) {
-		if t.slotsIn(piece)[0].first == nil {
-			s.writeIn(piece, "shell syntax that can't hold a quoted value")
+	for _, slot := range slots {
+		if slot.word == "" {
+			s.writeIn(slot)
 		}
 	}
-	for _, slot := range slots {
-		slot.shows = !slot.helper
-	}
-
-	var out strings.Builder
+	compiled := strings.ReplaceAll(strings.Join(s.out, ""), carriageReturn, "\r")
 	if suffixes := s.forEachHelper(text, "#"); suffixes != "" {
-		fmt.Fprintf(&out, importHelpers, suffixes)
+		compiled = fmt.Sprintf(importHelpers, suffixes) + compiled
 	}
-	slices.SortStableFunc(s.edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
-	done := 0
-	for _, e := range s.edits {
-		out.WriteString(text[done:e.start] + e.text)
-		done = e.end
+	return compiled, s.err
+}
+
+// writeIn places a slot that walk didn't reach. Its value must be harmless as it stands.
+func (s *script) writeIn(slot *slot) {
+	if before, _, _ := strings.Cut(s.text, slot.marker()); joinsValue().MatchString(before) {
+		s.fail(fmt.Errorf("the value of %s would join the variable or escape before it", slot.text))
 	}
-	return strings.ReplaceAll(out.String()+text[done:], carriageReturn, "\r"), s.err
+	limit := cmp.Or(slot.runs, "shell syntax that can't hold a quoted value")
+	s.fail(s.place(slot.marker(), slot.marker(), role{limit: limit, code: true, single: true}))
 }
 
 // forEachHelper repeats word for each helper variable that text uses, with its suffix for #.
@@ -94,49 +92,103 @@ func (s *script) source(node syntax.Node) string {
 	return s.text[node.Pos().Offset():node.End().Offset()]
 }
 
-func (s *script) insert(at syntax.Pos, text string) {
-	s.edits = append(s.edits, edit{int(at.Offset()), int(at.Offset()), text})
+// wrap adds text around a node whose inside has been rewritten.
+func (s *script) wrap(before string, node syntax.Node, after string) {
+	s.out[node.Pos().Offset()] = before + s.out[node.Pos().Offset()]
+	s.out[node.End().Offset()-1] += after
 }
 
 func (s *script) fail(err error) { s.err = cmp.Or(s.err, err) }
 
-// walk visits the places where a quoted variable is known to stay data. A
-// marker anywhere else is left for writeIn.
+// inspect notes the ways in which one part of a script hands text to another.
+func (s *script) inspect(node syntax.Node) {
+	switch n := node.(type) {
+	case *syntax.ParamExp:
+		s.variable(strings.Trim(variableName().FindString(s.source(n)), "${")).isExpanded = true
+	case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
+		s.mayRun(s.source(n), arithmetic)
+	case *syntax.BinaryCmd:
+		isPipe := n.Op == syntax.Pipe || n.Op == syntax.PipeAll
+		if s.hasPipe = s.hasPipe || isPipe; isPipe && mayRunInput(n.Y) {
+			s.mayRun(s.text[:n.OpPos.Offset()], "text piped into a program that may run it")
+		}
+	case *syntax.Stmt:
+		if n.Cmd != nil && slices.ContainsFunc(n.Redirs, mayWriteScript) {
+			s.mayRun(s.source(n.Cmd), "text written to a file that may be run")
+		}
+	}
+}
+
+func mayWriteScript(r *syntax.Redirect) bool {
+	file := unquote(r.Word.Parts)
+	return listed("> >> >| &> &>>", r.Op.String()) && (r.N == nil || r.N.Value != "2") &&
+		file != "/dev/null" && !listed(".json .yaml .yml .toml .pem .txt .log", path.Ext(file))
+}
+
+// walk visits the syntax in which a quoted variable is known to stay data. Any other limits every value.
 func (s *script) walk(root syntax.Node) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch n := node.(type) {
+		case nil, *syntax.File, *syntax.Stmt, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block, *syntax.IfClause, *syntax.CaseClause, *syntax.CaseItem:
+			return true
 		case *syntax.CallExpr:
 			s.call(n)
 		case *syntax.Assign:
 			s.assignment(n)
-		case *syntax.Redirect:
-			s.redirect(n)
-		case *syntax.WordIter:
-			for _, item := range n.Items {
-				s.word(item, role{})
-			}
 		case *syntax.Word:
 			s.word(n, role{single: true})
+		case *syntax.Redirect: // bash expands the word of >& twice
+			if n.Hdoc != nil && s.slotsIn(s.source(n.Hdoc)) != nil { // no harmless value can spell this delimiter
+				s.wrap("", n.Word, "~")
+				s.wrap("", n.Hdoc, "~")
+			}
+			return s.expect(n.Hdoc == nil && n.Op != syntax.WordHdoc && (n.Op != syntax.DplOut || onlyOf(s.source(n.Word), "-")))
 		case *syntax.CmdSubst: // backquotes give backslashes a second meaning
-			return !n.Backquotes || !strings.Contains(s.source(n), `\`)
-		case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop,
-			*syntax.TestClause, *syntax.ProcSubst, *syntax.ParamExp,
-			*syntax.TimeClause: // to dash, time is a program that stands before the command
-		default:
+			return s.expect(!n.Backquotes || !strings.Contains(s.source(n), `\`))
+		case *syntax.DeclClause, *syntax.ForClause, *syntax.WordIter, *syntax.WhileClause, *syntax.FuncDecl:
+			s.expect(strings.HasPrefix(s.source(n), "export "))
 			return true
+		case *syntax.Lit: // the name of a function, a loop's variable or a descriptor
+		default:
+			s.expect(false)
 		}
 		return false
 	})
+}
+
+// expect limits every value unless the syntax at hand is common.
+func (s *script) expect(isCommon bool) bool {
+	if !isCommon {
+		s.Template.limit = "a command with rare shell syntax, such as a loop, a function or a here-document"
+	}
+	return isCommon
+}
+
+// mayRunInput reports whether a command in root is still open to code after its last word.
+func mayRunInput(root syntax.Node) bool {
+	for node := range syntax.Preorder(root) {
+		if call, ok := node.(*syntax.CallExpr); ok {
+			found := roles(append(wordsOf(call), "-"))
+			if found[len(call.Args)].code || slices.ContainsFunc(found, func(r role) bool { return r.script }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (s *script) call(call *syntax.CallExpr) {
 	for _, assign := range call.Assigns {
 		s.assignment(assign)
 	}
-	for i, r := range roles(unquoteAll(call.Args)) {
+	words := wordsOf(call)
+	for i, r := range roles(words) {
+		if s.program == "" && !listed("cd export", words[0]) && words[i] != "exec" {
+			s.program = words[i]
+		}
 		if r.script {
 			s.nestedScript(call.Args[i], cmp.Or(r.limit, s.limit))
-			s.insert(call.Pos(), s.forEachHelper(s.source(call.Args[i]), helperVariable+`#="$`+privateVariable+`#"`))
+			s.wrap(s.forEachHelper(s.source(call.Args[i]), helperVariable+`#="$`+privateVariable+`#"`), call, "")
 		} else {
 			s.word(call.Args[i], r)
 		}
@@ -150,45 +202,22 @@ func (s *script) nestedScript(word *syntax.Word, limit string) {
 		s.holes++
 		hole := string(firstHole + rune(s.holes%(firstControl-firstHole)))
 		holes = append(holes, hole, "'"+quotes+s.source(part)+quotes+"'")
-		s.flows.addWord("", role{limit: "text that a nested shell runs", code: true}, sourcesIn(part, false), true)
+		s.mayRun(s.source(part), "text that a nested shell runs")
 		return hole
 	})
 	inner, err := s.compileScript(text, limit)
 	s.fail(err)
 	if s.slotsIn(text) != nil {
-		s.edits = append(s.edits, edit{int(word.Pos().Offset()), int(word.End().Offset()), strings.NewReplacer(holes...).Replace(quote(inner))})
+		clear(s.out[word.Pos().Offset():word.End().Offset()])
+		s.wrap(strings.NewReplacer(holes...).Replace(quote(inner)), word, "")
 	}
 }
 
 // assignment also takes the words of export and its kin, where a bare value would choose the variable.
 func (s *script) assignment(assign *syntax.Assign) {
-	if assign.Value != nil && (assign.Name != nil || assignedName(unquote(assign.Value.Parts)) != "") {
-		s.word(assign.Value, role{assigned: true, single: true})
+	if name := assignedName(strings.NewReplacer(`"`, "", "+", "").Replace(s.source(assign))); name != "" && assign.Value != nil {
+		s.word(assign.Value, role{assigned: true, single: true, into: name})
+	} else {
+		s.expect(onlyOf(s.source(assign), "_="))
 	}
-}
-
-func (s *script) redirect(r *syntax.Redirect) {
-	switch r.Op {
-	case syntax.Hdoc, syntax.DashHdoc:
-		if r.Hdoc == nil || s.slotsIn(s.source(r.Hdoc)) == nil {
-			return
-		}
-		s.writeIn(s.source(r.Hdoc), hereDocument)
-		// No harmless value can spell the delimiter now, and end the text early.
-		s.insert(r.Word.End(), "~")
-		s.insert(r.Hdoc.End(), "~")
-	case syntax.WordHdoc:
-		s.word(r.Word, role{limit: hereDocument, code: true, single: true})
-	case syntax.DplIn, syntax.DplOut: // bash expands the word of >& twice
-	default:
-		s.word(r.Word, role{single: true})
-	}
-}
-
-// writeIn limits the markers in text to values that are harmless as they stand.
-func (s *script) writeIn(text, limit string) {
-	if joined := joinsExpansion.FindString(text); joined != "" {
-		s.fail(fmt.Errorf("in %s, the value of %s would join what stands before it", limit, s.unmark(joined)))
-	}
-	s.fail(s.place(text, role{limit: limit, code: true, single: true}))
 }

@@ -21,11 +21,9 @@ func TestAValueIsDataInEveryContext(t *testing.T) {
 			`server {{x}} "{{x}}" '{{x}}' $W`:                    "§|§|§|w",
 			`server a{{x}}"b{{x}}c"'d{{x}}e' $TWO`:               "a§b§cd§e|1|2",
 			`server $W{{x}} "$W{{x}}" ${W}{{x}}`:                 "w§|w§|w§",
-			`server ${{x}} "${{x}}" '${{x}}' \${{x}}`:            "$§|$§|$§|$§",
-			`server \{{x}} "\{{x}}" '\{{x}}' \\{{x}} "\\{{x}}"`:  `§|\§|\§|\§|\§`,
+			`server '${{x}}' '\{{x}}' '$'{{x}}`:                  `$§|\§|$§`,
 			"server a\\\n{{x}} \\\n {{x}}":                       "a§|§",
 			`server ~/{{x}} ~{{x}} {{x}}*`:                       home + "/§|~§|§*",
-			`server ${A:-{{x}}} "${A-a {{x}}}" ${W:-{{x}}}`:      "§|a §|w",
 			`server "$(printf %s {{x}})" "$(printf %s '{{x}}')"`: "§|§",
 			"server \"`printf %s {{x}}`\"":                       "§",
 			`V={{x}} server $W`:                                  "V=§|w",
@@ -38,7 +36,6 @@ func TestAValueIsDataInEveryContext(t *testing.T) {
 			`case {{x}} in {{x}}) server same;; esac`:            "same",
 			`f() { server "$1" {{x}}; }; f {{x}}`:                "§|§",
 			"sh -c server\\ \r{{x}}; server \r# {{x}}":           "\r§|\r#|§",
-			"server $\\\n{{x}} \"$\\\n{{x}}\"":                   "$§|$§",
 			"# a comment\nserver {{x}} # another":                "§",
 
 			`sh -c 'server {{x}} "{{x}}"'`:                          "§|§",
@@ -55,7 +52,7 @@ func TestAValueIsDataInEveryContext(t *testing.T) {
 			`server "$(sh -c 'printf %s {{x}}')"`:                   "§",
 			`sh -c 'server {{x}}'; sh -c 'server $W'; server {{x}}`: "§|w|§",
 		} {
-			got := b.run(t, fill(t, parse(t, text), x(hostile)))
+			got := b.run(t, parse(t, text).Fill(x(hostile))) // quoting holds even where Check would refuse
 			assert.Equal(t, strings.ReplaceAll(strings.ReplaceAll(want, "|", "\x00"), "§", hostile), strings.Join(got, "\x00"), text)
 		}
 	})
@@ -71,11 +68,13 @@ func TestFormsUnderAShell(t *testing.T) {
 			{`server --v={{x...}}:$W`, x("a b", hostile), words("--v=a b:w", "--v="+hostile+":w")},
 			{`server "{{x...}}={{y:-1}}" '{{x...}}'`, x("a", "b"), words("a=1", "b=1", "a", "b")},
 			{`server {{x...}}"$(printf %s {{x...}})"`, x("a", "b"), words("aab", "bab")},
-			{`for a in {{x...}}; do server "$a"; done`, x("a b", "*"), words("a b", "*")},
+			{`for a in 1 2; do server {{x...}}; done`, x("a", "b"), words("a", "b", "a", "b")},
+			{`server ${A:-{{x}}} "${A-a {{x}}}" ${W:-{{x}}}`, x("v"), words("v", "a v", "w")},
+			{`server --v={{x:-}} -v{{x}} --w={{y:-}}`, Values{"y": {"a b"}}, words("--w=a b")},
 			{`server a {{x...:-}} --v={{x...}} {{y:-}} "{{y}}" b{{y}}`, nil, words("a", "b")},
 			{`V={{x:-}} server {{y:-$HOME *}}`, nil, words("V=", "$HOME *")},
 			{`server {{x|url}} {{x|json}}`, x(`a "b"`), words("a%20%22b%22", `a \"b\"`)},
-			{`V={{x}} server {{x}} a{{x}} a${A:-{{x}}}`, x("~/n"), words("V="+home+"/n", home+"/n", "a~/n", "a~/n")},
+			{`V={{x}} server {{x}} a{{x}}`, x("~/n"), words("V="+home+"/n", home+"/n", "a~/n")},
 			{`V={{x}} server {{l...}}`, nil, words("V={{x}}"+mask.Padding, "{{l}}"+mask.Padding)},
 			{`env sh -c 'server $W{{x...}} {{y:-}} {{z}}'`, x("a", "b"), words("wa", "wb", "{{z}}"+mask.Padding)},
 			{`eval server {{x...}}`, x("a", "b"), words("a", "b")},

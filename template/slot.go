@@ -1,9 +1,13 @@
 package template
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"superargs/template/mask"
 )
 
 // A slot is one appearance of a placeholder, and what is known of its place.
@@ -14,20 +18,20 @@ type slot struct {
 	filter string // "", "url" or "json"
 
 	role
-	first    *slot  // of its word; nil until it is placed
-	previous *slot  // in its word
-	gap      string // the word's text between previous and it, without quotes
-	alone    bool   // it is the whole word
-	inURL    bool   // its word holds ://
-	helper   bool   // its value travels in a helper variable
-	shows    bool   // its value gets into some process's arguments
+	word, before, after string // without quotes: its word, "" until it is placed, and the two sides
+	previous            *slot  // in its word
+	optional            bool   // its word means nothing without it
+	helper              bool   // its value travels in a helper variable
+	runs                string // a limit that doesn't come from its role
 }
+
+// The names that the text before a value gives it: a header's, and the last as in ?password= and "key":".
+var keys = lazyRegexp(`(?s)^(?:(?:[\w-]+=)?([\w-]+):)?(?:.*?([\w.-]+["']?[=: ]+)["'{]?$)?`)
 
 func (s *slot) marker() string { return string(firstMarker + rune(s.index)) }
 
 // slotsIn lists the slots whose markers are in text.
-func (t *Template) slotsIn(text string) []*slot {
-	var slots []*slot
+func (t *Template) slotsIn(text string) (slots []*slot) {
 	for _, r := range text {
 		if isMarker(r) {
 			slots = append(slots, t.slots[r-firstMarker])
@@ -48,54 +52,104 @@ func (t *Template) replaceMarkers(text string, with func(*slot) string) string {
 	return out.String()
 }
 
-// place records the role of the slots in word, which has no quotes left.
-func (t *Template) place(word string, r role) error {
-	var list *Arg
-	var previous *slot
-	slots, rest := t.slotsIn(word), r.prefix+word
-	inURL, spaced := strings.Contains(rest, "://"), strings.ContainsAny(word, " \t\n")
-	for _, s := range slots {
-		s.role, s.first, s.previous, s.alone, s.inURL = r, slots[0], previous, word == s.marker(), inURL
-		s.gap, rest, _ = strings.Cut(rest, s.marker())
-		previous = s
+// place records the role of a word, given as it was typed and without its quotes.
+func (t *Template) place(typed, word string, r role) error {
+	option, value := splitOption(word)
+	if name := assignedName(value); name != "" && !r.assigned { // as after env, or docker's -e
+		r.into, value = name, value[len(name)+1:]
+	}
+	isKnown, into := !strings.ContainsFunc(word, isUnknown), t.variable(r.into)
+	into.isSet, into.mayHoldValue = true, into.mayHoldValue || !isKnown
+	if r.code || !isKnown && !looksLikeData(word) {
+		t.mayRun(typed, cmp.Or(r.limit, "a word that may be code"))
+	} else if r.npm > 0 && !isKnown { // we can't check what a variable will hold
+		t.mayRun(standIn(typed, " "), "text that npx gives its shell")
+	}
+	var list, previous *slot
+	rest := word
+	for _, s := range t.slotsIn(word) {
+		_, rest, _ = strings.Cut(rest, s.marker())
+		s.role, s.word, s.before, s.after = r, word, word[:len(word)-len(rest)-len(s.marker())], rest
+		s.previous, previous, s.optional = previous, s, word == s.marker() || value == s.marker() && r.into == ""
+		s.name(cmp.Or(option, r.option), value == s.marker())
 		switch {
+		case s.swallows():
+			return fmt.Errorf("while %[2]s is empty, %[1]s has no value and takes the next word; write %[1]s%[3]s%[2]s, which is then left out, "+
+				"or if %[1]s takes no value, put %[2]s before it", r.option, s.text, map[bool]string{true: "="}[len(r.option) > len("-n")])
 		case !s.arg.List:
 		case r.single:
 			return fmt.Errorf("the list %s stands where only one value fits, such as a variable", s.text)
-		case r.code && spaced:
+		case r.code && strings.ContainsAny(word, " \t\n"):
 			return fmt.Errorf("the list %s stands inside %s, where its word can't be repeated; make it a word of its own", s.text, r.limit)
-		case list != nil && list != s.arg:
-			return fmt.Errorf("{{%s...}} and %s are two lists in one word", list.Name, s.text)
+		case list != nil && list.arg != s.arg:
+			return fmt.Errorf("%s and %s are two lists in one word", list.text, s.text)
 		default:
-			list = s.arg
+			list = s
 		}
 	}
 	return nil
 }
 
+// splitOption splits --name=value, and -n with a placeholder right behind it.
+func splitOption(word string) (option, value string) {
+	if name, value, found := strings.Cut(word, "="); found && isOption(name) && onlyOf(name, "_.-") {
+		return name, value
+	} else if isOption(word) && word[1] != '-' && isWhollyUnknown(word[2:]) {
+		return word[:2], word[2:]
+	}
+	return "", word
+}
+
+// swallows reports whether the word may vanish from behind an option that needs it.
+// At the end of a command that is likely only if the two have one name.
+func (s *slot) swallows() bool {
+	return s.option != "" && s.word == s.marker() && !s.single && s.arg.HasDefault && s.arg.Default == "" &&
+		(!s.last || strings.Contains(strings.ToLower(s.arg.Name), strings.ReplaceAll(s.option, "-", "")))
+}
+
+// name works out what the slot fills, and whether that is a secret.
+func (s *slot) name(option string, isWhole bool) {
+	part, _ := s.urlPart()
+	fills, into := "", s.into
+	if into == folder || !s.assigned && strings.ContainsAny(s.before, "; &") && strings.HasSuffix(s.before, "=") {
+		into = "" // the word is cd's, or a row of settings
+	}
+	names := []string{s.arg.Name, into, option}
+	if s.before != "" {
+		names = append(names, keys().FindStringSubmatch(s.before)[1:]...)
+	}
+	s.arg.Secret = s.arg.Secret || part == "password" || slices.ContainsFunc(names, mask.IsSecretName)
+	switch {
+	case part != "":
+		fills, isWhole = "the "+part+" of a URL", true
+	case s.assigned || assignedName(into+"=") != "" && into == strings.ToUpper(into):
+		fills = "the variable " + s.into
+	case len(option) == len("-n") || strings.HasPrefix(option, "--"): // not -pSECRET
+		fills = "the option " + option
+	}
+	if fills != "" && !isWhole {
+		fills = "part of " + fills
+	}
+	s.arg.fills = cmp.Or(s.arg.fills, fills)
+}
+
 // leads reports whether a value's leading ~/ means the home directory here.
 // Limited text often runs on another machine, whose home we don't know.
 func (s *slot) leads() bool {
-	return s.limit == "" && (s.previous == nil && s.gap == "" || strings.HasSuffix(s.gap, "="))
+	return s.limit == "" && (s.before == "" || strings.HasSuffix(s.before, "="))
 }
 
 // startsWord reports whether the value could be the start of an argument.
 func (s *slot) startsWord() bool {
-	for ; ; s = s.previous {
-		last, size := utf8.DecodeLastRuneInString(strings.TrimRightFunc(s.gap, isUnknown)) // an expansion may be empty
-		switch {
-		case size > 0:
-			return s.code && !onlyOf(string(last), safePunctuation)
-		case s.previous == nil:
-			return s.code || !s.assigned
-		case !s.previous.arg.mayBeEmpty():
-			return false
-		}
+	last, size := utf8.DecodeLastRuneInString(strings.TrimRightFunc(s.before, isHole)) // an expansion may be empty
+	if isMarker(last) {
+		return s.previous.arg.mayBeEmpty() && s.previous.startsWord()
 	}
+	return size == 0 && !s.assigned || s.code && !onlyOf(string(last), safePunctuation)
 }
 
-// repeats reports whether the value decides how often its word appears: once
-// for each item of a list, and not at all for an empty default that stands alone.
+// repeats reports whether the value decides how often its word appears: once for
+// each item of a list, and not at all for an empty default, alone or as --option={{x:-}}.
 func (s *slot) repeats() bool {
-	return s.arg.List || s.arg.HasDefault && s.alone && !s.single
+	return s.arg.List || s.arg.HasDefault && s.optional && !s.single
 }

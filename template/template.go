@@ -29,9 +29,16 @@ type Template struct {
 	source    string   // the command as shell text, with markers
 	typed     []string // its variables and words, with markers; nil if it needs a shell
 	variables []string // NAME=value, with markers
-	words     []string // with markers, and scripts compiled
-	flows     flows
-	holes     int // how many hole runes are in use
+	inherited []string // the same, from the environment
+	command   []string // the words to run, with markers
+
+	// What compile finds.
+	words      []string // command, with its scripts compiled
+	byVariable map[string]*variable
+	limit      string // why every value must be harmless; "" if each place decides
+	program    string // the first that a script runs
+	hasPipe    bool
+	holes      int // how many hole runes are in use
 }
 
 // An Arg is one named argument, however often it appears.
@@ -42,16 +49,19 @@ type Arg struct {
 	HasDefault  bool
 	Default     string
 	Pattern     string // from --allow
+	Secret      bool   // by its name, the name of what it fills, or --secret
 
-	allow []*regexp.Regexp
-	slots []*slot
+	allow        []*regexp.Regexp
+	slots        []*slot
+	fills, limit string
+	shows        bool
 }
 
-func newTemplate() *Template { return &Template{byName: map[string]*Arg{}, flows: flows{}} }
+func newTemplate() *Template { return &Template{byName: map[string]*Arg{}} }
 
 // Parse reads a command given as shell text.
 func Parse(text string) (*Template, error) {
-	if trimmed := strings.Trim(text, " \t\r\n"); !endsInEscape(trimmed) || onWindows {
+	if trimmed := strings.Trim(text, " \t\r\n"); !strings.HasSuffix(strings.ReplaceAll(trimmed, `\\`, ""), `\`) || onWindows { // keep an escaped space
 		text = trimmed
 	}
 	t := newTemplate()
@@ -99,31 +109,33 @@ func (t *Template) compile(variables, words []string) error {
 	if len(words) == 0 || words[0] == "" {
 		return errNoProgram
 	}
-	for _, variable := range variables {
-		name, value, _ := strings.Cut(variable, "=")
-		t.flows.add(name, markersIn(value))
-		if err := t.place(value, role{assigned: true, single: true}); err != nil {
-			return err
-		}
-	}
 	if onWindows {
 		words = withoutIdleCmd(words)
 	}
-	t.variables, t.words = variables, slices.Clone(words)
+	t.variables, t.command, t.words, t.byVariable = variables, words, slices.Clone(words), map[string]*variable{}
+	for _, variable := range slices.Concat(t.inherited, variables) {
+		name, value, _ := strings.Cut(variable, "=")
+		if err := t.place(value, value, role{assigned: true, single: true, into: name}); err != nil {
+			return err
+		}
+	}
 	for i, role := range roles(words) {
 		var err error
 		if role.script {
 			t.words[i], err = t.compileScript(words[i], role.limit)
 		} else {
-			t.flows.addWord(words[i], role, markersIn(words[i]), true)
-			err = t.place(words[i], role)
+			err = t.place(words[i], words[i], role)
+			t.hasPipe = t.hasPipe || role.limit == cmdText && strings.Contains(strings.ReplaceAll(words[i], "||", ""), "|")
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return t.followFlows()
+	return t.settleLimits()
 }
+
+// HasPipe reports whether the command holds a shell pipeline, at any depth.
+func (t *Template) HasPipe() bool { return t.hasPipe }
 
 // Arg returns the argument of that name, or nil.
 func (t *Template) Arg(name string) *Arg { return t.byName[name] }
@@ -138,25 +150,11 @@ func (t *Template) Names() []string {
 }
 
 // Warnings lists what works but is probably not what the user meant.
-func (t *Template) Warnings(environ []string) []string {
-	var warnings []string
+func (t *Template) Warnings() (warnings []string) {
 	for _, arg := range t.Args {
 		if len(arg.Name) > 64 || !onlyOf(arg.Name, "_.-") {
 			warnings = append(warnings, fmt.Sprintf(
 				"some model APIs reject the name %q; they take up to 64 of A-Z, a-z, 0-9, _, . and -", arg.Name))
-		}
-	}
-	for _, variable := range environ {
-		name, value, _ := strings.Cut(variable, "=")
-		// Launchers such as npm and sudo copy our own command line into a variable.
-		if !strings.Contains(value, "{{") || strings.Contains(value, "superargs") || strings.Contains(t.source, name+"=") {
-			continue
-		}
-		inherited := newTemplate()
-		if _, err := inherited.mark(value); err == nil && len(inherited.Args) > 0 {
-			warnings = append(warnings, fmt.Sprintf(
-				"the inherited variable %[1]s holds a placeholder, which is not filled; start the command with %[1]s={{%[2]s}} instead",
-				name, inherited.Args[0].Name))
 		}
 	}
 	return warnings

@@ -34,11 +34,12 @@ func TestCheck(t *testing.T) {
 		{"server {{x...}}", "", words("-1", "-0.5", "-1e3"), ""},
 		{"server {{x}}", "", words("-inf"), "--allow x=REGEX or the form --flag={{x}}"},
 		{"server {{x}}", "", words("-"), "as an option"},
-		{"ssh host {{x}}", ".*", words("sesame;"), "text that ssh runs"},
-		{"ssh host {{x}}", ".*", words(""), "text that ssh runs"},
-		{"ssh host {{x}}", "", words("~/sesame"), "text that ssh runs"},
+		{"ssh host {{x}}", ".*", words("sesame;"), "text that ssh may run"},
+		{"ssh host {{x}}", ".*", words(""), "text that ssh may run"},
+		{"ssh host {{x}}", "", words("~/sesame"), "text that ssh may run"},
 		{"ssh host {{x|url}}", "", words("~/a b;'"), ""},
 		{"server $(({{x}}))", "", words("sesame"), "only 0-9 and"},
+		{"A={{x}}; server $((A))", "", words("sesame"), "only 0-9 and"},
 	} {
 		arg := parse(t, c.text).Arg("x")
 		if c.allow != "" {
@@ -72,7 +73,6 @@ func TestAValueDoesNotTurnIntoAnOption(t *testing.T) {
 		"server {{y}}{{x}}":                    false,
 		"A={{x}} server":                       false,
 		"export A={{x}}; server":               false,
-		"server --flag=${A:-{{x}}}":            false,
 		"server 'Authorization: Bearer {{x}}'": false,
 		"ssh host 'server --flag={{x}}'":       false,
 	} {
@@ -91,16 +91,42 @@ func TestSeveralPatternsAreAlternatives(t *testing.T) {
 	assert.Error(t, arg.Check(words("B")))
 }
 
-func TestHasFixedChoices(t *testing.T) {
-	assert.False(t, parse(t, "server {{x}}").Arg("x").HasFixedChoices())
-	for pattern, want := range map[string]bool{
-		"staging|prod": true, "a|b": true, `(eu|us)\.example`: true,
-		"a.b": false, "a+": false, "[ab]": false, `\d`: false, "a{2}": false, "prod|.*": false,
+func TestChoices(t *testing.T) {
+	assert.Nil(t, parse(t, "server {{x}}").Arg("x").Choices())
+	ten := "(0|1|2|3|4|5|6|7|8|9)"
+	for pattern, want := range map[string][]string{
+		"staging|prod": {"staging", "prod"}, "b|a|b|": {"b", "a"}, "8802|8801": {"8802", "8801"}, "^é$": {"é"}, `a\|b`: {"a|b"},
+		`(us|eu)\.example`: {"us.example", "eu.example"}, "prod(-eu)?": {"prod-eu", "prod"},
+		"": nil, "a.b": nil, "a+": nil, "(|a)*": nil, "[ab]": nil, `\d`: nil, "prod|.*": nil, "(?i)prod": nil, `\Qa|b\E`: nil,
+		ten + ten + "|a": nil, strings.Repeat(ten, 30): nil,
 	} {
 		arg := parse(t, "server {{x}}").Arg("x")
 		require.NoError(t, arg.Allow(pattern))
-		assert.Equal(t, want, arg.HasFixedChoices(), pattern)
+		assert.Equal(t, want, arg.Choices(), pattern)
 	}
+	arg := parse(t, "server {{x}}").Arg("x")
+	require.NoError(t, arg.Allow(ten+ten))
+	assert.Len(t, arg.Choices(), 100)
+}
+
+func TestTrustedValuesSkipOnlyAllow(t *testing.T) {
+	arg := parse(t, "server {{x...}}").Arg("x")
+	assert.False(t, arg.Allows(words("a")))
+	require.NoError(t, arg.Allow("a|-b"))
+	assert.True(t, arg.Allows(words("a", "-b")))
+	assert.False(t, arg.Allows(words("a", "c")))
+	assert.NoError(t, arg.CheckTrusted(words("c", "-b")))
+	assert.ErrorContains(t, arg.CheckTrusted(words("-c")), "as an option")
+	assert.ErrorContains(t, arg.CheckTrusted(words("c\x00")), "NUL")
+}
+
+func TestPaths(t *testing.T) {
+	pretend(t, false)
+	parsed := parse(t, "server a{{x...}} {{x...}} {{y:-~/b}} a{{z:-~/c}}")
+	assert.Equal(t, words(home+"/a", "b"), parsed.Paths(x("~/a", "b"), parsed.Arg("x")))
+	assert.Equal(t, words(home+"/b"), parsed.Paths(nil, parsed.Arg("y")))
+	assert.Equal(t, words("~/c"), parsed.Paths(nil, parsed.Arg("z")))
+	assert.Nil(t, parsed.Paths(nil, parsed.Arg("x")))
 }
 
 func TestChanges(t *testing.T) {
