@@ -17,37 +17,30 @@ import (
 
 var percentEncoding = strings.NewReplacer("+", "%20", "~", "%7E")
 
-// A filling is one use of a template.
-type filling struct {
-	*Template
-	values Values
-}
-
 // Fill puts values, which have passed Check, in their places.
 func (t *Template) Fill(values Values) child.Command {
-	f := filling{t, values}
-	cmd := child.Command{Env: f.withoutNpmLogs()}
+	cmd := child.Command{Env: t.withoutNpmLogs(values)}
 	for _, s := range t.slots {
-		for i := 0; s.helper && i < f.copies(s); i++ {
-			cmd.Env = append(cmd.Env, helperVariable+f.expand(s, i)+"="+f.text(s, i))
+		for i := 0; s.helper && i < values.copies(s); i++ {
+			cmd.Env = append(cmd.Env, helperVariable+values.expand(s, i)+"="+values.text(s, i))
 		}
 	}
 	for _, variable := range slices.Concat(t.inherited, t.variables) {
-		cmd.Env = append(cmd.Env, f.repeat(variable)...)
+		cmd.Env = append(cmd.Env, t.repeat(values, variable)...)
 	}
 	for _, word := range t.words {
-		cmd.Args = append(cmd.Args, f.repeat(f.repeatInside(word))...)
+		cmd.Args = append(cmd.Args, t.repeat(values, t.repeatInside(values, word))...)
 	}
 	return cmd
 }
 
 // withoutNpmLogs keeps npx from writing its arguments to a log file. With
 // logs_max alone, npm would delete the user's older logs.
-func (f filling) withoutNpmLogs() []string {
-	if !slices.ContainsFunc(f.Args, func(a *Arg) bool { return f.values[a.Name] != nil && a.ShowsInProcessList() }) {
+func (t *Template) withoutNpmLogs(values Values) []string {
+	if !slices.ContainsFunc(t.Args, func(a *Arg) bool { return values[a.Name] != nil && a.ShowsInProcessList() }) {
 		return nil
 	}
-	settings := strings.ToLower(f.source + " " + strings.Join(os.Environ(), " "))
+	settings := strings.ToLower(t.source + " " + strings.Join(os.Environ(), " "))
 	if strings.Contains(settings, "npm_config_logs_max=") || strings.Contains(settings, "npm_config_logs_dir=") {
 		return nil
 	}
@@ -56,7 +49,7 @@ func (f filling) withoutNpmLogs() []string {
 
 // repeatInside fills the repeated parts of a script, innermost first. A script
 // gets only helper names and harmless values, so neither can pass for a marker.
-func (f filling) repeatInside(script string) string {
+func (t *Template) repeatInside(values Values, script string) string {
 	var out []byte
 	var starts []int
 	for _, r := range script {
@@ -66,7 +59,7 @@ func (f filling) repeatInside(script string) string {
 		case repeatEnd:
 			start := starts[len(starts)-1]
 			starts = starts[:len(starts)-1]
-			out = append(out[:start], strings.Join(f.repeat(string(out[start:])), " ")...)
+			out = append(out[:start], strings.Join(t.repeat(values, string(out[start:])), " ")...)
 		default:
 			out = utf8.AppendRune(out, r)
 		}
@@ -75,23 +68,23 @@ func (f filling) repeatInside(script string) string {
 }
 
 // repeat fills word once for each item of its list, and drops it if it vanishes.
-func (f filling) repeat(word string) []string {
+func (t *Template) repeat(values Values, word string) []string {
 	copies := 1
-	for _, s := range f.slotsIn(word) {
+	for _, s := range t.slotsIn(word) {
 		if s.repeats() {
-			copies = f.copies(s)
+			copies = values.copies(s)
 		}
 	}
 	words := make([]string, copies)
 	for i := range words {
-		words[i] = f.replaceMarkers(word, func(s *slot) string { return f.expand(s, i) })
+		words[i] = t.replaceMarkers(word, func(s *slot) string { return values.expand(s, i) })
 	}
 	return words
 }
 
 // copies returns how often the word of s appears.
-func (f filling) copies(s *slot) int {
-	items, set := f.values.Items(s.arg)
+func (v Values) copies(s *slot) int {
+	items, set := v.Items(s.arg)
 	switch {
 	case !set || !s.repeats():
 		return 1
@@ -102,16 +95,16 @@ func (f filling) copies(s *slot) int {
 }
 
 // expand returns what a marker becomes in the nth copy of its word.
-func (f filling) expand(s *slot, n int) string {
-	if n = min(n, f.copies(s)-1); s.helper {
+func (v Values) expand(s *slot, n int) string {
+	if n = min(n, v.copies(s)-1); s.helper {
 		return fmt.Sprintf("%d_%d", s.index, n)
 	}
-	return f.text(s, n)
+	return v.text(s, n)
 }
 
 // text returns what reaches the child for the nth item of s.
-func (f filling) text(s *slot, n int) string {
-	if items, set := f.values.Items(s.arg); set {
+func (v Values) text(s *slot, n int) string {
+	if items, set := v.Items(s.arg); set {
 		return s.encode(items[n])
 	}
 	return "{{" + s.arg.Name + "}}" + mask.Padding

@@ -1,9 +1,12 @@
 package template
 
 import (
+	"os"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // None of these commands is run.
@@ -98,7 +101,7 @@ func TestDataTakesAnyValue(t *testing.T) {
 		"node --enable-source-maps server.js --token {{x}}", "node --import tsx server.ts -p {{x}}", "deno run --allow-net server.ts --db {{x}}",
 		"python -u server.py -c {{x}}", "python -B server.py -p {{x}}", "python -m server -c {{x}}", "python -mmcp_server {{x}}", "$PYTHON -m server {{x}}",
 		"npx -y server -c {{x}}", "npx --yes server -c {{x}}", "npx -y @scope/ssh {{x}}", "npx -p pkg server {{x}}", "npx tsx server.ts {{x}}",
-		"uvx server {{x}}", "uv --directory {{x}} run server", "go run ./cmd {{x}}", "java -Da={{x}} -jar server.jar", "$HOME/bin/server {{x}}",
+		"deno run -A jsr:@a/server --token {{x}}", "uvx server {{x}}", "uv --directory {{x}} run server", "go run ./cmd {{x}}", "java -Da={{x}} -jar server.jar", "$HOME/bin/server {{x}}",
 		"docker run -i -e A={{x}} image", "docker run $OPTIONS -e A={{x}} image", "docker run -u node -v /a:/home/node -e S=/bin/sh -e PW={{x}} image",
 		"docker run -v $(pwd):/a -v $PWD:/b image {{x}}", `A={{x}} docker run -e A image sh -c 'cd /app && exec server "$A"'`,
 		"sudo -u a server -i {{x}}", "env A={{x}} server", "env -i A=1 server --a {{x}}", "A={{x}} node -e 'f(process.env.A)'",
@@ -114,6 +117,19 @@ func TestDataTakesAnyValue(t *testing.T) {
 		`export PATH=$HOME/bin:$PATH; T=$(cat file) server {{x}}`,
 	} {
 		assert.NoError(t, parse(t, text).Arg("x").Check(words(hostile)), text)
+	}
+}
+
+func TestTheDocsCommandsTakeAnyValue(t *testing.T) {
+	pretend(t, false)
+	page, err := os.ReadFile("../docs/placeholders.md")
+	require.NoError(t, err)
+	commands := regexp.MustCompile(`(?m)^superargs (?:--stdio '(.*)'|.*?-- (.*?))\r?$`).FindAllStringSubmatch(string(page), -1)
+	require.Greater(t, len(commands), 8)
+	for _, command := range commands {
+		for _, arg := range parse(t, command[1]+command[2]).Args {
+			assert.NoError(t, arg.Check(words(hostile)), command[0])
+		}
 	}
 }
 

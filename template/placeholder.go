@@ -99,7 +99,7 @@ func (t *Template) readPlaceholder(text string) (int, error) {
 		t.Args, t.byName[name] = append(t.Args, arg), arg
 	}
 	switch {
-	case len(t.slots) == firstHole-firstMarker:
+	case len(t.slots) == 1000: // each is checked against all of its word
 		return 0, fmt.Errorf("the command has more than %d placeholders", len(t.slots))
 	case arg.List != list:
 		return 0, fmt.Errorf("{{%s}} is a list in one place and a single value in another", name)

@@ -138,9 +138,10 @@ func markUntilProgram(found []role, args []string, name, limit string) {
 			markCode(found[i:], limit)
 			return
 		}
-		isOperand := !isOption(arg) && !takesValue(previous) && !isWhollyUnknown(previous)
+		isValue := takesValue(previous) && !listed("-u -q -A", previous)
+		isOperand := !isOption(arg) && !isValue && !isWhollyUnknown(previous)
 		if (!isOperand || listed(launchers, name) || previous == "exec") && !onlyOf(arg, safePunctuation) {
-			found[i] = role{limit: limit, code: true, single: takesValue(previous) && previous[1] != '-'}
+			found[i] = role{limit: limit, code: true, single: isValue && previous[1] != '-'}
 		}
 		if isOperand && !isWhollyUnknown(arg) && !listed("run exec x dlx repl", arg) ||
 			strings.HasPrefix(name, "py") && (strings.HasPrefix(arg, "-m") || arg == "-um") ||
@@ -162,7 +163,7 @@ func mayBringCode(arg string) bool {
 
 // takesValue reports whether word is an option that may take the next word.
 func takesValue(word string) bool {
-	const switches = "-- -y -u -q --yes --quiet --silent --offline --prefer-offline --inspect --rm --init --stdio --verbose --read-only"
+	const switches = "-- -y --yes --quiet --silent --offline --prefer-offline --inspect --rm --init --stdio --verbose --read-only"
 	return isOption(word) && !strings.Contains(word, "=") && !strings.HasPrefix(word, "--no-") && !listed(switches, word)
 }
 

@@ -100,11 +100,13 @@ func splitOption(word string) (option, value string) {
 	return "", word
 }
 
-// swallows reports whether the word may vanish from behind an option that needs it.
-// At the end of a command that is likely only if the two have one name.
+// swallows reports whether the word may vanish from behind an option that needs it. Unless the
+// two have one name, that is unlikely at the end of a command, and for the likes of {{flags...:-}}.
 func (s *slot) swallows() bool {
-	return s.option != "" && s.word == s.marker() && !s.single && s.arg.HasDefault && s.arg.Default == "" &&
-		(!s.last || strings.Contains(strings.ToLower(s.arg.Name), strings.ReplaceAll(s.option, "-", "")))
+	name, option := strings.ToLower(strings.ReplaceAll(s.arg.Name, "_", "")), strings.ReplaceAll(s.option, "-", "")
+	isOwn := strings.HasPrefix(strings.ReplaceAll(name, "-", ""), option) || strings.HasSuffix(option, name)
+	isFlags := strings.HasSuffix(name, "flags") || strings.HasSuffix(name, "args") || strings.HasSuffix(name, "options")
+	return s.option != "" && s.word == s.marker() && !s.single && s.arg.HasDefault && s.arg.Default == "" && (isOwn || !s.last && !isFlags)
 }
 
 // name works out what the slot fills, and whether that is a secret.

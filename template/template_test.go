@@ -162,8 +162,11 @@ func BenchmarkGrowth(b *testing.B) {
 		{"nestedShells", command("", "sh -c 's {{a%d}}'; ")},
 		{"variables", command("eval $A; ", "A=$B%[1]d; B%[1]d={{a%[1]d}}; ")},
 	} {
-		for _, n := range []int{1000, 16000} {
+		for _, n := range []int{30, 500, 16000} {
 			text, values := c.input(n)
+			if strings.Count(text, "{{") > 1000 {
+				continue
+			}
 			b.Run(fmt.Sprintf("%s/%d", c.name, n), func(b *testing.B) {
 				for b.Loop() {
 					parsed := parse(b, text)
