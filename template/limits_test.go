@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/mattn/go-shellwords"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -127,7 +128,12 @@ func TestTheDocsCommandsTakeAnyValue(t *testing.T) {
 	commands := regexp.MustCompile(`(?m)^superargs (?:--stdio '(.*)'|.*?-- (.*?))\r?$`).FindAllStringSubmatch(string(page), -1)
 	require.Greater(t, len(commands), 8)
 	for _, command := range commands {
-		for _, arg := range parse(t, command[1]+command[2]).Args {
+		parsed, err := Parse(command[1])
+		if given, _ := shellwords.Parse(command[2]); len(given) > 0 {
+			parsed, err = ParseWords(given)
+		}
+		require.NoError(t, err, command[0])
+		for _, arg := range parsed.Args {
 			assert.NoError(t, arg.Check(words(hostile)), command[0])
 		}
 	}
