@@ -72,7 +72,7 @@ var (
 // secretOf draws secrets that are rich in characters that get escaped, or look like escapes.
 func secretOf(least, most int) *rapid.Generator[string] {
 	return rapid.StringOfN(rapid.RuneFrom([]rune("Zq4100nut%\\\"'/+ <&$@_-é密😀")), least, most, -1).
-		Filter(func(secret string) bool { return secret == strings.TrimSpace(secret) })
+		Filter(func(secret string) bool { return secret == strings.Join(strings.Fields(secret), " ") })
 }
 
 func randomBase64(size int) string {

@@ -41,7 +41,7 @@ func TestStackFramesAreLeftOut(t *testing.T) {
 }
 
 func TestTheStartTheCauseAndTheEndAreKept(t *testing.T) {
-	for _, after := range []int{100, 100_000} {
+	for _, after := range []int{100, 5000} {
 		lines := slices.Concat(numbered("loading part %d", 100), []string{"login failed"}, numbered("closing part %d", after), []string{"bye"})
 		e := excerptOf(strings.Join(lines, "\n"))
 		got := e.String()

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -70,15 +71,13 @@ type jsonString struct {
 // seek reports whether a character of a string starts at offset.
 func (s *jsonString) seek(json string, offset int) bool {
 	for s.end <= offset {
-		from := s.end + min(s.end, 1)
-		quote := strings.IndexByte(json[from:], '"')
-		if quote < 0 {
+		s.at = until(json, s.end+min(s.end, 1), `"`) + 1
+		for s.end = s.at; s.end < len(json) && json[s.end] != '"'; {
+			s.end = nextChar(json, s.end, until(json, s.end, `"`))
+		}
+		if s.end >= len(json) { // no string is left
 			s.at, s.end = len(json), len(json)
 			return false
-		}
-		s.at = from + quote + 1
-		for s.end = s.at; json[s.end] != '"'; {
-			s.end = nextChar(json, s.end, s.end+strings.IndexByte(json[s.end:], '"'))
 		}
 		text := json[s.at:s.end]
 		isKey := strings.HasPrefix(strings.TrimLeft(json[s.end+1:], " \t\r\n"), ":")
@@ -98,7 +97,7 @@ func nextChar(json string, at, limit int) int {
 		if plain < 0 {
 			return limit
 		}
-		if at += plain + len(`\n`); json[at-1] == 'u' {
+		if at += plain + len(`\n`); at < len(json) && json[at-1] == 'u' {
 			at += len("0000")
 		}
 	}
@@ -110,8 +109,10 @@ func nextChar(json string, at, limit int) int {
 func isProtocolValue(key, text string) bool {
 	switch key {
 	case "type", "level", "audience", "resultType":
-		return isOneOf(text, "text image audio resource resource_link user assistant complete input_required "+
-			"debug info notice warning error critical alert emergency")
+		return slices.Contains([]string{
+			"text", "image", "audio", "resource", "resource_link", "user", "assistant", "complete", "input_required",
+			"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency",
+		}, text)
 	case "data", "blob":
 		const shortestFile = 64
 		return len(text) >= shortestFile && !strings.ContainsFunc(text, func(r rune) bool {

@@ -81,8 +81,10 @@ func (x *index) next(text string, at, end int) int {
 // skipPlain is the loop that most of a log goes through.
 func (x *index) skipPlain(text string) (at int) {
 	heads := x.heads
-	for at+headSize <= len(text) && !heads[hashHead(text[at:at+headSize])&(len(heads)-1)] && !x.unsure[text[at+headSize-1]] {
-		at++
+	for ; len(text) >= headSize; text, at = text[1:], at+1 {
+		if heads[hashHead(text)&(len(heads)-1)] || x.unsure[text[headSize-1]] {
+			break
+		}
 	}
 	return at
 }

@@ -1,29 +1,32 @@
 package mask
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
+var (
+	secretEndings = []string{
+		"token", "password", "passwd", "passphrase", "passcode", "secret", "credential",
+		"apikey", "accesskey", "privatekey", "secretkey", "licensekey",
+	}
+	// These must stand alone, or "bypass" and "monkey" would count.
+	secretWords = []string{
+		"pass", "pgpass", "sshpass", "pw", "pwd", "key", "cred", "auth", "authorization", "bearer", "cookie", "jwt", "pat", "pin",
+	}
+	switchWords = []string{"true", "false", "yes", "no", "on", "off", "none", "null", "enabled", "disabled"}
+)
+
 // IsSecretName reports whether the last word of a placeholder's, variable's or
 // option's name says that it holds a secret, as in githubToken, DB_PASSWORD and --api-key.
 func IsSecretName(name string) bool {
-	const (
-		folder  = "PWD" // the shell's working directory
-		endings = "token password passwd passphrase passcode secret credential apikey accesskey privatekey secretkey licensekey"
-		// These must stand alone, or "bypass" and "monkey" would count.
-		words = "pass pw pwd key cred auth authorization bearer cookie jwt pat pin pgpass sshpass"
-	)
+	const folder = "PWD" // the shell's working directory
 	trimmed := strings.TrimRightFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
-	word := strings.ToLower(lastWord(trimmed))
-	singular, lower := strings.TrimSuffix(word, "s"), strings.TrimSuffix(strings.ToLower(trimmed), "s")
-	for ending := range strings.SplitSeq(endings, " ") {
-		if strings.HasSuffix(lower, ending) {
-			return true
-		}
-	}
-	return name != folder && (isOneOf(word, words) || isOneOf(singular, words))
+	word, singular := strings.ToLower(lastWord(trimmed)), strings.TrimSuffix(strings.ToLower(trimmed), "s")
+	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(singular, ending) }) ||
+		name != folder && (slices.Contains(secretWords, word) || slices.Contains(secretWords, strings.TrimSuffix(word, "s")))
 }
 
 // lastWord splits at anything but a letter, and before the capital of apiKey, apiKEY or APIKey.
@@ -38,18 +41,7 @@ func lastWord(name string) string {
 }
 
 // isSwitch reports whether a value turns something on or off, as in USE_AUTH=true.
-func isSwitch(value string) bool {
-	return len(value) <= len("disabled") && isOneOf(strings.ToLower(value), "true false yes no on off none null enabled disabled")
-}
-
-func isOneOf(word, list string) bool {
-	for listed := range strings.SplitSeq(list, " ") {
-		if word == listed {
-			return true
-		}
-	}
-	return false
-}
+func isSwitch(value string) bool { return slices.Contains(switchWords, strings.ToLower(value)) }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 

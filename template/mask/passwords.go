@@ -34,7 +34,7 @@ func passwords(text string) (found []string) {
 		written := text[place.Start:place.End]
 		inPath, _ := url.PathUnescape(written)
 		inQuery, _ := url.QueryUnescape(written)
-		found = append(found, written, inPath, inQuery, unquoted(written))
+		found = append(found, written, strings.TrimSpace(written), inPath, inQuery, unquoted(written))
 	}
 	slices.Sort(found)
 	return slices.DeleteFunc(slices.Compact(found), func(s string) bool { return s == "" || !utf8.ValidString(s) })

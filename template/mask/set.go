@@ -3,7 +3,7 @@
 package mask
 
 import (
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -25,7 +25,7 @@ const (
 const (
 	// What is remembered from before the last two updates. Secrets have room of
 	// their own, so that a long list of paths can't push one out.
-	secretHistory = 128 << 10
+	secretHistory = 16 << 10
 	plainHistory  = 32 << 10
 	entryOverhead = 32
 )
@@ -166,10 +166,7 @@ func variableSecrets(environ []string) (found []needle) {
 
 // isPath tells where a secret is kept, as in GOOGLE_APPLICATION_CREDENTIALS,
 // from a secret. Hiding its runs would garble every path in the same folder.
-func isPath(value string) bool {
-	_, err := os.Stat(value)
-	return err == nil && strings.ContainsAny(value, `/\`)
-}
+func isPath(value string) bool { return filepath.IsAbs(value) && filepath.Ext(value) != "" }
 
 // paddings is Padding, whole and cut short.
 func paddings() (all []needle) {

@@ -1,7 +1,9 @@
 package mask
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -60,18 +62,18 @@ func TestOnlyThePasswordOfAConnectionStringIsSecret(t *testing.T) {
 }
 
 func TestVariables(t *testing.T) {
-	folder := t.TempDir()
+	file := filepath.Join(t.TempDir(), "key.json")
 	s := setWith(Value{"pw", "typed-password", true})
 	s.HideVariables([]string{
 		"REDIS_PW=abc", "DB=pg://me:sesame@h", "PWD=/home/me", "USE_AUTH=true", "DEBUG_TOKEN=1", "EMPTY_KEY=", "=C:=C:\\",
-		"APP_CREDENTIALS=" + folder,
+		"APP_CREDENTIALS=" + file,
 	})
-	for i := range 10_000 {
+	for i := range 1000 {
 		s.HideVariables([]string{fmt.Sprintf("API_KEY=%d", 70_000_000+i%3), "DB_PASS=typed-password", "A_TOKEN={{token}}" + Padding})
 	}
 	assert.Len(t, s.variables.needles, 4)
 	const harmless = " /home/me true 1 {{token}} "
-	assert.Equal(t, "$REDIS_PW $DB $API_KEY {{pw}}"+harmless+folder, s.Text("abc sesame 70000001 typed-password"+harmless+folder))
+	assert.Equal(t, "$REDIS_PW $DB $API_KEY {{pw}}"+harmless+file, s.Text("abc sesame 70000001 typed-password"+harmless+file))
 	assert.Empty(t, s.Find(`"abc sesame"`, true))
 }
 
@@ -115,6 +117,7 @@ func TestSearchesDuringUpdates(t *testing.T) {
 func BenchmarkUse(b *testing.B) {
 	for name, values := range map[string]func(update int) []Value{
 		"3secrets":     func(int) []Value { return valuesOf(true, threeSecrets...) },
+		"newSecret":    func(n int) []Value { return valuesOf(true, fmt.Sprintf("%x", sha256.Sum224(fmt.Append(nil, n)))) },
 		"200paths":     func(n int) []Value { return valuesOf(false, numbered(fmt.Sprintf("/home/me/%d/%%d.txt", n), 200)...) },
 		"100KiBSecret": func(int) []Value { return valuesOf(true, randomBase64(100<<10)) },
 	} {

@@ -24,7 +24,7 @@ func (x *index) appendWrapped(to []Match, text string) (_ []Match, open int) {
 		after := strings.TrimLeftFunc(text[next:min(len(text), next+seamSize)], isMargin)
 		start := min(len(text), next+seamSize) - len(after)
 		before, after, lineStart = before[max(0, len(before)-seamSize):], text[start:min(len(text), start+seamSize)], next
-		if before == "" || after == "" {
+		if before == "" || after == "" || after[0] == '\n' {
 			continue
 		}
 		for _, joint := range joints {

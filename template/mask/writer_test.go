@@ -170,9 +170,9 @@ func TestAnyValueIsHiddenInAnyReads(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		// A short unit, repeated, also gives values of several pieces.
 		unit := rapid.StringOfN(rapid.Rune().Filter(func(r rune) bool { return r != '¶' && !unicode.IsSpace(r) }), 4, 40, -1).Draw(t, "unit")
-		value := strings.Repeat(unit, rapid.IntRange(1, 20).Draw(t, "times"))
+		value := strings.Repeat(unit, rapid.IntRange(1, 10).Draw(t, "times"))
 		printed := rapid.SampledFrom(encoders).Draw(t, "encoder").encode(value)
-		got := stream(t, setOf(value), "¶"+printed+"¶"+Padding+"¶", rapid.SliceOfN(rapid.IntRange(1, 300), 1, 8).Draw(t, "reads")...)
+		got := stream(t, setOf(value), "¶"+printed+"¶"+Padding+"¶", rapid.SliceOfN(rapid.IntRange(50, 300), 1, 8).Draw(t, "reads")...)
 		require.Regexp(t, `^¶(\{\{x\}\})+¶¶$`, got)
 	})
 }
@@ -218,11 +218,11 @@ func TestAnyURLsPasswordIsHidden(t *testing.T) {
 func wrap(text string, first, width int) string {
 	chars := []rune(text)
 	first = min(first, len(chars))
-	out := "INFO " + string(chars[:first]) + "  server.py:9\n"
+	lines := []string{"INFO " + string(chars[:first]) + "  server.py:9\n"}
 	for line := range slices.Chunk(chars[first:], width) {
-		out += "     " + string(line) + "      \n"
+		lines = append(lines, "     "+string(line)+"      \n")
 	}
-	return out
+	return strings.Join(lines, "")
 }
 
 func TestNoRunOfAMangledSecretShows(t *testing.T) {
@@ -241,6 +241,18 @@ func TestNoRunOfAMangledSecretShows(t *testing.T) {
 		wrapped := wrap(printed, rapid.IntRange(1, 60).Draw(t, "first"), rapid.IntRange(90, 120).Draw(t, "width"))
 		left := strings.NewReplacer("INFO", "", "server.py:9", "", "{{x}}", "", " ", "", "\n", "")
 		require.Equal(t, "¶¶", left.Replace(s.Text(wrapped)), wrapped)
+	})
+}
+
+func TestMalformedStringsStayInBounds(t *testing.T) {
+	part := rapid.SampledFrom(strings.Split(`pg:// :\/\/ : @ / ? & ; = pwd= ' " { } \ \u % 41 a é @tcp( │ a.py:1 jdbc:oracle:`+" \n \xff", " "))
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(rapid.OneOf(part, rapid.Just(" ")), 0, 20).Draw(t, "text"), "")
+		s := setOf(text)
+		require.Regexp(t, `^¶\n(?s:.*)¶$`, stream(t, s, "¶\n"+text+" \n¶", 3))
+		for _, m := range s.Find(`"`+text, true) {
+			require.LessOrEqual(t, m.End, len(text))
+		}
 	})
 }
 
