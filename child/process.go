@@ -42,13 +42,9 @@ func Start(cmd Command, guard *Guard, stderr io.WriteCloser) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The pipes are ours, not os/exec's, whose Wait closes them with output unread.
-	var readers, writers [3]*os.File
-	for i := range readers {
-		if readers[i], writers[i], err = newPipe(); err != nil {
-			closeAll(append(readers[:i:i], writers[:i]...)...)
-			return nil, fmt.Errorf("can't make a pipe: %w", err)
-		}
+	readers, writers, err := newPipes()
+	if err != nil {
+		return nil, err
 	}
 	defer closeAll(readers[0], writers[1])
 	process, tree, err := spawn(path, cmd, guard, []*os.File{readers[0], writers[1], writers[2]})
@@ -68,6 +64,17 @@ func Start(cmd Command, guard *Guard, stderr io.WriteCloser) (*Process, error) {
 		close(p.exited)
 	}()
 	return p, nil
+}
+
+// newPipes makes stdin, stdout and stderr. Those of os/exec are closed by its Wait, with output unread.
+func newPipes() (readers, writers [3]*os.File, err error) {
+	for i := range readers {
+		if readers[i], writers[i], err = newPipe(); err != nil {
+			closeAll(append(readers[:i:i], writers[:i]...)...)
+			return readers, writers, fmt.Errorf("can't make a pipe: %w", err)
+		}
+	}
+	return readers, writers, nil
 }
 
 func closeAll(files ...*os.File) {

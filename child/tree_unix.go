@@ -25,6 +25,27 @@ func Check(cmd Command) error {
 	return nil
 }
 
+func startProcess(path string, cmd Command, files []*os.File, system *syscall.SysProcAttr) (*os.Process, error) {
+	attributes := &os.ProcAttr{Env: cmd.environment(), Files: files, Sys: system}
+	process, err := os.StartProcess(path, cmd.Args, attributes)
+	if errors.Is(err, syscall.ENOEXEC) { // a script without #!, which a shell would run
+		return os.StartProcess(shell, append([]string{shell, path}, cmd.Args[1:]...), attributes)
+	}
+	return process, err
+}
+
+// spawnAttached starts a program that can read our terminal, for which it must stay in our
+// group. Without a terminal it gets its own, so that kill reaches what it started too.
+func spawnAttached(path string, cmd Command, files []*os.File) (process *os.Process, kill func(), err error) {
+	terminal, err := os.Open("/dev/tty")
+	closeAll(terminal)
+	process, err = startProcess(path, cmd, files, &syscall.SysProcAttr{Setpgid: err != nil})
+	return process, func() {
+		_ = syscall.Kill(-process.Pid, syscall.SIGKILL)
+		_ = process.Kill()
+	}, err
+}
+
 // A tree is a process group. Signalling only its leader, such as npx, leaves the server alive.
 type tree struct {
 	group int
@@ -34,11 +55,7 @@ type tree struct {
 func spawn(path string, cmd Command, guard *Guard, files []*os.File) (*os.Process, *tree, error) {
 	var guarded sync.WaitGroup
 	guarded.Go(guard.start) // beside the program, whose start it would delay
-	attributes := &os.ProcAttr{Env: cmd.environment(), Files: files, Sys: &syscall.SysProcAttr{Setpgid: true}}
-	process, err := os.StartProcess(path, cmd.Args, attributes)
-	if errors.Is(err, syscall.ENOEXEC) { // a script without #!, which a shell would run
-		process, err = os.StartProcess(shell, append([]string{shell, path}, cmd.Args[1:]...), attributes)
-	}
+	process, err := startProcess(path, cmd, files, &syscall.SysProcAttr{Setpgid: true})
 	if guarded.Wait(); err != nil {
 		return nil, nil, err
 	}

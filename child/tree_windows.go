@@ -32,24 +32,34 @@ func Check(cmd Command) error {
 	return nil // a missing program is for Start to report
 }
 
+func startProcess(path string, cmd Command, files []*os.File, flags uint32) (*os.Process, error) {
+	l, err := newLaunch(path, cmd.Args[1:])
+	if err != nil {
+		return nil, err
+	}
+	cmd.Env = append(l.env, cmd.Env...)
+	system := &syscall.SysProcAttr{CmdLine: l.line, CreationFlags: flags}
+	return os.StartProcess(l.program, nil, &os.ProcAttr{Env: cmd.environment(), Files: files, Sys: system})
+}
+
+// spawnAttached starts a program on our console, and in no job, which would end its daemons.
+func spawnAttached(path string, cmd Command, files []*os.File) (process *os.Process, kill func(), err error) {
+	process, err = startProcess(path, cmd, files, 0)
+	return process, func() { _ = process.Kill() }, err
+}
+
 // A tree is a job object.
 type tree struct{ job windows.Handle }
 
 func spawn(path string, cmd Command, _ *Guard, files []*os.File) (*os.Process, *tree, error) {
-	l, err := newLaunch(path, cmd.Args[1:])
-	if err != nil {
-		return nil, nil, err
-	}
-	cmd.Env = append(l.env, cmd.Env...)
-	// Suspended, so that it starts nothing before it is in the job. With a hidden console
-	// of its own, no window opens, and a Ctrl+C reaches only us, as with a process group.
-	system := &syscall.SysProcAttr{CmdLine: l.line, CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, nil, fmt.Errorf("can't make a job object: %w", err)
 	}
 	t := &tree{job}
-	process, err := os.StartProcess(l.program, nil, &os.ProcAttr{Env: cmd.environment(), Files: files, Sys: system})
+	// Suspended, so that it starts nothing before it is in the job. With a hidden console
+	// of its own, no window opens, and a Ctrl+C reaches only us, as with a process group.
+	process, err := startProcess(path, cmd, files, windows.CREATE_SUSPENDED|windows.CREATE_NO_WINDOW)
 	if err == nil {
 		if err = t.adopt(process.Pid); err != nil {
 			err = errors.Join(fmt.Errorf("can't put the program in a job object: %w", err), process.Kill())
