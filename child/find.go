@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -44,14 +45,18 @@ func (c Command) SearchPath() string {
 		path = defaultPath
 	}
 	for _, variable := range c.Env {
-		if name, value, _ := strings.Cut(variable, "="); isPathVariable(name) {
+		if name, value, _ := strings.Cut(variable, "="); sameVariable(name, "PATH") {
 			path = value
 		}
 	}
 	return path
 }
 
-// environment is ours with the command's on top, each name once.
+// environment is ours, less Without, with the command's on top, each name once.
 func (c Command) environment() []string {
-	return (&exec.Cmd{Env: append(os.Environ(), c.Env...)}).Environ()
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.ContainsFunc(c.Without, func(other string) bool { return sameVariable(name, other) })
+	})
+	return (&exec.Cmd{Env: append(inherited, c.Env...)}).Environ()
 }

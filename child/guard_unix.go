@@ -3,24 +3,58 @@
 package child
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"syscall"
+	"time"
 )
 
-// guardScript remembers the last group that it is told, and ends it when its
-// input closes, which the kernel sees to however we die.
-const guardScript = `group=0; while read line; do group=$line; done
-[ "$group" = 0 ] && exit
-kill -TERM -"$group" || exit
-command -p sleep 2; kill -KILL -"$group"`
+// guardScript remembers the last line that it is told. When its input closes, which the kernel
+// sees to however we die, it takes the steps of Stop, with waits of $1 and $2 seconds.
+// Ids 0 and 1 are never a child's, and to kill they would mean far more than one tree.
+const guardScript = `trap '' HUP INT QUIT TERM
+exec >/dev/null 2>&1
+while read -r a b; do session=$a terminated=$b; done
+parse() { read -r stat <"$1" && set -- ${stat##*) } && state=$1 group=$3 sid=$4; }
+case $session in pipe:*)
+	for process in /proc/[0-9]*; do
+		case $(command -p ls -l "$process/fd/2") in *" -> $session") parse "$process/stat" && session=$sid && break; esac
+	done
+esac
+[ "$session" -gt 1 ] || exit
+look() {
+	groups= servers=
+	[ -e /proc/self/stat ] || { groups=-$session; kill -0 $groups || exit; return; }
+	for file in /proc/[0-9]*/stat; do
+		parse "$file" && [ "$sid" = "$session" ] && [ "$state" != Z ] || continue
+		groups="$groups -$group"
+		case $stat in *'(npm '*|*'(uv)'*|*'(timeout)'*) ;; *) servers="$servers ${stat%% *}"; esac
+	done
+	[ "$groups" ] || exit
+}
+await() { left=$1; while look; [ $((left -= 1)) -ge 0 ]; do command -p sleep 1; done; }
+[ "$terminated" ] || { await "$1"; kill -TERM ${servers:-$groups}; }
+await "$2"; kill -KILL $groups`
 
-// A Guard ends the present child's tree if we are killed outright. It is a small
-// shell in a group of its own, which works alike on every Unix. The zero value is
-// ready, and watches one child at a time.
+// A Guard ends the present child's tree if we are killed outright. It is a small shell in a
+// group of its own. The zero value is ready, and watches one child at a time.
 type Guard struct {
+	StopTimeout time.Duration // as for Stop; set before the first Start
+
 	process *os.Process
 	input   *os.File
+}
+
+// expect comes before a child starts. Should we die before we can tell its id,
+// the guard finds it in /proc by its stderr.
+func (g *Guard) expect(stderr *os.File) {
+	g.start()
+	var stat syscall.Stat_t
+	if syscall.Fstat(int(stderr.Fd()), &stat) == nil {
+		g.tell(fmt.Sprintf("pipe:[%d]", stat.Ino))
+	}
 }
 
 // start is best effort: an image without /bin/sh is a container, which ends with us anyway.
@@ -33,7 +67,10 @@ func (g *Guard) start() {
 		return
 	}
 	defer closeAll(reader)
-	g.process, err = os.StartProcess(shell, []string{"sh", "-c", guardScript}, &os.ProcAttr{
+	seconds := func(usual time.Duration) string {
+		return fmt.Sprint(int64(math.Ceil(cmp.Or(g.StopTimeout, usual).Seconds())))
+	}
+	g.process, err = os.StartProcess(shell, []string{"sh", "-c", guardScript, "sh", seconds(exitGrace), seconds(termGrace)}, &os.ProcAttr{
 		Dir: "/", Env: []string{}, Files: []*os.File{reader, nil, nil}, Sys: &syscall.SysProcAttr{Setpgid: true},
 	})
 	if err != nil {
@@ -43,9 +80,9 @@ func (g *Guard) start() {
 	g.input = writer
 }
 
-func (g *Guard) watch(group int) {
+func (g *Guard) tell(line string) {
 	if g.process != nil {
-		_, _ = fmt.Fprintln(g.input, group)
+		_, _ = fmt.Fprintln(g.input, line)
 	}
 }
 

@@ -5,7 +5,9 @@ package child
 import (
 	"errors"
 	"os"
+	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,20 +27,39 @@ func newPipe() (reader, writer *os.File, err error) {
 }
 
 // Input is a program's stdin.
-type Input struct{ stream Stream }
+type Input struct {
+	mu     sync.Mutex
+	stream Stream
+	// Our copy of the program's end shows what is unread, also after both have closed theirs.
+	// It is nil once the program has read, so that a write fails if it stops listening.
+	reader  *os.File
+	written int
+}
 
-func newInput(file *os.File) *Input {
-	_ = syscall.SetNonblock(int(file.Fd()), true) // can't fail on a new pipe
-	return &Input{Stream{File: file}}
+func newInput(reader, writer *os.File) *Input {
+	_ = syscall.SetNonblock(int(writer.Fd()), true) // can't fail on a new pipe
+	return &Input{stream: Stream{File: writer}, reader: reader}
 }
 
 // TryWrite writes what fits without waiting.
 func (in *Input) TryWrite(p []byte) (int, error) {
-	n, err := in.stream.Write(p)
-	if errors.Is(err, syscall.EAGAIN) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.reader != nil && !in.allUnread() {
+		closeAll(in.reader)
+		in.reader = nil
+	}
+	in.stream.count(p)
+	n, err := in.stream.File.Write(p)
+	if in.written += n; errors.Is(err, syscall.EAGAIN) {
 		err = nil
 	}
 	return n, err
+}
+
+func (in *Input) allUnread() bool {
+	unread, err := unix.IoctlGetInt(int(in.reader.Fd()), fionread)
+	return err == nil && unread == in.written
 }
 
 // Write waits for room. It fails soon after the process is stopped.
@@ -53,6 +74,29 @@ func (in *Input) Write(p []byte) (written int, err error) {
 }
 
 func (in *Input) close() { closeAll(in.stream.File) }
+
+// release follows the program's end.
+func (in *Input) release() (neverRead bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	defer closeAll(in.reader)
+	return in.reader != nil && in.allUnread()
+}
+
+// awaitReady waits for f and returns true, if err only says that f is non-blocking and was not ready.
+func awaitReady(f *os.File, err error, toWrite bool) bool {
+	if !errors.Is(err, syscall.EAGAIN) {
+		return false
+	}
+	var events int16 = unix.POLLIN
+	if toWrite {
+		events = unix.POLLOUT
+	}
+	if poll(f, events, -1) == unix.POLLNVAL { // macOS can't poll a terminal
+		time.Sleep(10 * time.Millisecond)
+	}
+	return true
+}
 
 // poll waits for events on f, and returns those that happened.
 func poll(f *os.File, events int16, milliseconds int) (happened int16) {

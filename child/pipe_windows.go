@@ -20,13 +20,21 @@ func newPipe() (reader, writer *os.File, err error) {
 // Input is a program's stdin.
 type Input struct{ *os.File }
 
-func newInput(file *os.File) *Input { return &Input{file} }
+func newInput(reader, writer *os.File) *Input {
+	closeAll(reader)
+	return &Input{writer}
+}
 
 // TryWrite writes what fits without waiting, which an anonymous pipe can't tell.
 func (*Input) TryWrite([]byte) (int, error) { return 0, nil }
 
 // close doesn't wait, as Close would for a write that the program never reads.
 func (in *Input) close() { go closeAll(in.File) }
+
+func (*Input) release() (neverRead bool) { return false }
+
+// awaitReady has nothing to wait for: a handle can't be made non-blocking behind our back.
+func awaitReady(*os.File, error, bool) bool { return false }
 
 // AwaitHangup reports, when it happens, that nobody reads f any more. It returns
 // false if that can't be watched, and only a failed write will tell.

@@ -3,6 +3,7 @@
 package child
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -12,15 +13,24 @@ import (
 
 // The steps of a stop, in the order that MCP's stdio transport gives them.
 const (
-	exitGrace = 500 * time.Millisecond // after the end of input
-	termGrace = 2 * time.Second        // after SIGTERM
+	exitGrace = 2 * time.Second        // after the end of input
+	termGrace = 5 * time.Second        // after SIGTERM
 	killGrace = 300 * time.Millisecond // after SIGKILL; only a zombie outlasts it
 )
 
 // A Command is a program to start.
 type Command struct {
-	Args []string // the program and its arguments
-	Env  []string // NAME=value, on top of the inherited environment
+	Args    []string // the program and its arguments
+	Env     []string // NAME=value, on top of the inherited environment
+	Without []string // names of variables that are not inherited
+}
+
+// An Exit is how a program ended.
+type Exit struct {
+	Status    string // as os.ProcessState prints it
+	Code      int    // -1 after a signal
+	Killed    bool   // it, or something that it started, outlasted the waits
+	NeverRead bool   // it read none of its stdin; false on Windows, which can't tell
 }
 
 // A Process is a started program and the tree below it. Reading it reads its stdout.
@@ -46,14 +56,14 @@ func Start(cmd Command, guard *Guard, stderr io.WriteCloser) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer closeAll(readers[0], writers[1])
+	defer closeAll(writers[1])
 	process, tree, err := spawn(path, cmd, guard, []*os.File{readers[0], writers[1], writers[2]})
 	if err != nil {
-		closeAll(writers[0], readers[1], readers[2], writers[2])
+		closeAll(readers[0], writers[0], readers[1], readers[2], writers[2])
 		return nil, err
 	}
 	p := &Process{
-		Stdin:  newInput(writers[0]),
+		Stdin:  newInput(readers[0], writers[0]),
 		tree:   tree,
 		stdout: Stream{File: readers[1]},
 		stderr: startStderrPump(readers[2], writers[2], stderr),
@@ -92,39 +102,44 @@ func (p *Process) Read(b []byte) (int, error) {
 // Exited is closed when the program itself has exited.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
 
-// Stop ends the whole tree, and returns how the program ended. Once hurry is
-// closed, the program gets no time to leave by itself.
-func (p *Process) Stop(hurry <-chan struct{}) *os.ProcessState {
+// Stop ends the whole tree. A timeout other than 0 sets the waits before and after
+// SIGTERM, and abort ends the first. Both last until the whole tree is gone, since
+// a launcher may exit while its server still saves.
+func (p *Process) Stop(timeout time.Duration, abort <-chan struct{}) Exit {
 	p.Stdin.close()
-	select {
-	case <-p.exited:
-	case <-hurry:
-	case <-time.After(exitGrace):
+	gone := p.awaitEmpty(cmp.Or(timeout, exitGrace), abort)
+	if !gone && p.tree.terminate() {
+		gone = p.awaitEmpty(cmp.Or(timeout, termGrace), nil)
 	}
-	if p.tree.terminate(); !p.awaitEmpty(termGrace) {
+	if !gone {
 		p.tree.kill()
-		p.awaitEmpty(killGrace)
+		p.awaitEmpty(killGrace, nil)
 	}
 	p.tree.release()
+	var state *os.ProcessState
 	select {
 	case <-p.exited:
-		return p.state
+		state = p.state
 	default: // stuck in the kernel, or no longer ours to signal
-		return nil
 	}
+	return Exit{Status: state.String(), Code: state.ExitCode(), Killed: !gone, NeverRead: p.Stdin.release()}
 }
 
-// awaitEmpty polls, since no portable event says that a process group is empty.
-func (p *Process) awaitEmpty(limit time.Duration) bool {
+// awaitEmpty polls, since no portable event says that a tree is empty.
+func (p *Process) awaitEmpty(limit time.Duration, abort <-chan struct{}) bool {
 	deadline := time.After(limit)
 	select {
 	case <-p.exited:
+	case <-abort:
+		return false
 	case <-deadline:
 		return false
 	}
 	for pause := time.Millisecond; p.tree.alive(); pause = min(2*pause, 25*time.Millisecond) {
 		select {
 		case <-time.After(pause):
+		case <-abort:
+			return false
 		case <-deadline:
 			return false
 		}
@@ -135,7 +150,7 @@ func (p *Process) awaitEmpty(limit time.Duration) bool {
 // Drain follows Stop. It waits until the reader of stdout is done, and closes
 // the pipes. A process that left the tree may hold stdout open for ever, so
 // Drain also gives up, counting only the time that the reader waits for data.
-func (p *Process) Drain(readerDone, hurry <-chan struct{}) {
+func (p *Process) Drain(readerDone, abort <-chan struct{}) {
 	defer closeAll(p.stdout.File)
 	defer p.stderr.close()
 	ticker := time.NewTicker(25 * time.Millisecond)
@@ -144,7 +159,7 @@ func (p *Process) Drain(readerDone, hurry <-chan struct{}) {
 		select {
 		case <-readerDone:
 			return
-		case <-hurry:
+		case <-abort:
 			return
 		case <-ticker.C:
 			if p.reading.Load() {

@@ -12,6 +12,7 @@ const (
 
 // A Stream is one direction of stdio, whose pipe is widened once long lines
 // use it. Not sooner, since all the pipes of a user share one allowance.
+// It waits even if another holder of the descriptor has made that non-blocking.
 type Stream struct {
 	File *os.File
 	bulk int // how much has passed in pieces of a line that fill a pipe
@@ -19,13 +20,22 @@ type Stream struct {
 
 func (s *Stream) Read(p []byte) (int, error) {
 	n, err := s.File.Read(p)
+	for err != nil && awaitReady(s.File, err, false) {
+		n, err = s.File.Read(p)
+	}
 	s.count(p[:n])
 	return n, err
 }
 
 func (s *Stream) Write(p []byte) (int, error) {
 	s.count(p)
-	return s.File.Write(p)
+	written, err := s.File.Write(p)
+	for err != nil && awaitReady(s.File, err, true) {
+		var n int
+		n, err = s.File.Write(p[written:])
+		written += n
+	}
+	return written, err
 }
 
 func (s *Stream) count(piece []byte) {

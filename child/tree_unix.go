@@ -3,75 +3,99 @@
 package child
 
 import (
-	"errors"
 	"os"
-	"slices"
-	"sync"
+	"strconv"
+	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
-const (
-	shell       = "/bin/sh"
-	defaultPath = "/usr/local/bin:/usr/bin:/bin"
-)
-
-func isPathVariable(name string) bool { return name == "PATH" }
-
-// Check says why cmd's arguments can't be delivered. The limit is Linux's, and kept on every Unix.
-func Check(cmd Command) error {
-	if slices.ContainsFunc(slices.Concat(cmd.Args, cmd.Env), func(word string) bool { return len(word) >= 128<<10 }) {
-		return errors.New("a word or variable of the filled command would be over the system's limit of 128 KiB")
-	}
-	return nil
-}
-
-func startProcess(path string, cmd Command, files []*os.File, system *syscall.SysProcAttr) (*os.Process, error) {
-	attributes := &os.ProcAttr{Env: cmd.environment(), Files: files, Sys: system}
-	process, err := os.StartProcess(path, cmd.Args, attributes)
-	if errors.Is(err, syscall.ENOEXEC) { // a script without #!, which a shell would run
-		return os.StartProcess(shell, append([]string{shell, path}, cmd.Args[1:]...), attributes)
-	}
-	return process, err
-}
-
-// spawnAttached starts a program that can read our terminal, for which it must stay in our
-// group. Without a terminal it gets its own, so that kill reaches what it started too.
-func spawnAttached(path string, cmd Command, files []*os.File) (process *os.Process, kill func(), err error) {
-	terminal, err := os.Open("/dev/tty")
-	closeAll(terminal)
-	process, err = startProcess(path, cmd, files, &syscall.SysProcAttr{Setpgid: err != nil})
-	return process, func() {
-		_ = syscall.Kill(-process.Pid, syscall.SIGKILL)
-		_ = process.Kill()
-	}, err
-}
-
-// A tree is a process group. Signalling only its leader, such as npx, leaves the server alive.
+// A tree is a session. That holds the groups which programs such as timeout make, and has
+// no terminal, so a prompt fails at once. Only Linux lists a session's processes: elsewhere
+// the tree is the session's first group.
 type tree struct {
-	group int
-	guard *Guard
+	session int
+	guard   *Guard
 }
 
 func spawn(path string, cmd Command, guard *Guard, files []*os.File) (*os.Process, *tree, error) {
-	var guarded sync.WaitGroup
-	guarded.Go(guard.start) // beside the program, whose start it would delay
-	process, err := startProcess(path, cmd, files, &syscall.SysProcAttr{Setpgid: true})
-	if guarded.Wait(); err != nil {
+	guard.expect(files[2])
+	process, err := startProcess(path, cmd, files, &syscall.SysProcAttr{Setsid: true})
+	if err != nil {
+		guard.tell("")
 		return nil, nil, err
 	}
-	guard.watch(process.Pid)
-	return process, &tree{group: process.Pid, guard: guard}, nil
+	guard.tell(strconv.Itoa(process.Pid))
+	return process, &tree{session: process.Pid, guard: guard}, nil
 }
 
-func (t *tree) terminate() { _ = syscall.Kill(-t.group, syscall.SIGTERM) }
-func (t *tree) kill()      { _ = syscall.Kill(-t.group, syscall.SIGKILL) }
-func (t *tree) release()   { t.guard.watch(0) }
-
-// alive may be called only after the leader has been waited for.
-func (t *tree) alive() bool {
-	// As process 1 of a container we inherit the orphans, and their zombies would count.
-	for pid := 1; pid > 0; {
-		pid, _ = syscall.Wait4(-t.group, nil, syscall.WNOHANG, nil)
+// terminate spares the launchers that would pass SIGTERM on: a second one kills many a server as it saves.
+func (t *tree) terminate() (asked bool) {
+	members, _ := t.members()
+	for _, m := range members {
+		if !strings.HasPrefix(m.name, "npm ") && m.name != "uv" && m.name != "timeout" {
+			asked = syscall.Kill(m.pid, syscall.SIGTERM) == nil || asked
+		}
 	}
-	return syscall.Kill(-t.group, 0) == nil
+	if !asked {
+		_ = syscall.Kill(-t.session, syscall.SIGTERM)
+	}
+	t.guard.tell(strconv.Itoa(t.session) + " terminated")
+	return true
+}
+
+// kill signals whole groups, which no fork slips out of.
+func (t *tree) kill() {
+	_ = syscall.Kill(-t.session, syscall.SIGKILL)
+	members, _ := t.members()
+	for _, m := range members {
+		if group, err := syscall.Getpgid(m.pid); err == nil {
+			_ = syscall.Kill(-group, syscall.SIGKILL)
+		}
+	}
+}
+
+func (t *tree) release() { t.guard.tell("") }
+
+func (t *tree) alive() bool {
+	members, listed := t.members()
+	return len(members) > 0 || !listed && syscall.Kill(-t.session, 0) == nil
+}
+
+type member struct {
+	pid  int
+	name string
+}
+
+// members returns the living processes that we may signal. listed is false if /proc shows none, not even a zombie.
+func (t *tree) members() (members []member, listed bool) {
+	proc, err := os.Open("/proc/self/..")
+	if err != nil {
+		return nil, false
+	}
+	defer closeAll(proc)
+	// F_SETOWN refuses only an id that no process, group or session has, which spares the usual stop a walk.
+	if _, err := unix.FcntlInt(proc.Fd(), unix.F_SETOWN, t.session); err != nil && syscall.Kill(-t.session, 0) != nil {
+		return nil, false
+	}
+	entries, _ := proc.Readdirnames(0)
+	for _, entry := range entries {
+		pid, _ := strconv.Atoi(entry) // 0 stands for us, who are in another session
+		if session, _ := unix.Getsid(pid); session != t.session {
+			continue
+		}
+		listed = true
+		if pid != t.session { // as process 1 of a container, we inherit the orphans
+			_, _ = syscall.Wait4(pid, nil, syscall.WNOHANG, nil)
+		}
+		text, _ := os.ReadFile("/proc/" + entry + "/status")
+		status := string(text)
+		dead := strings.Contains(status, "\nState:\tZ") && strings.Contains(status, "\nThreads:\t1\n")
+		if !dead && syscall.Kill(pid, 0) == nil {
+			name, _, _ := strings.Cut(strings.TrimPrefix(status, "Name:\t"), "\n")
+			members = append(members, member{pid, name})
+		}
+	}
+	return members, listed
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -15,10 +16,10 @@ const defaultPath = ""
 
 var ntResumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
 
-func isPathVariable(name string) bool { return strings.EqualFold(name, "PATH") }
+func sameVariable(a, b string) bool { return strings.EqualFold(a, b) }
 
 // A Guard has nothing to do on Windows: a job ends when its last handle closes.
-type Guard struct{}
+type Guard struct{ StopTimeout time.Duration }
 
 // Close does nothing.
 func (*Guard) Close() {}
@@ -94,9 +95,9 @@ func (t *tree) adopt(pid int) error {
 }
 
 // Windows has no request to terminate that a console program would hear.
-func (t *tree) terminate() { t.kill() }
-func (t *tree) kill()      { _ = windows.TerminateJobObject(t.job, 1) }
-func (t *tree) release()   { _ = windows.CloseHandle(t.job) }
+func (t *tree) terminate() (asked bool) { return false }
+func (t *tree) kill()                   { _ = windows.TerminateJobObject(t.job, 1) }
+func (t *tree) release()                { _ = windows.CloseHandle(t.job) }
 
 func (t *tree) alive() bool {
 	var accounting struct {

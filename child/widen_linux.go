@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const fionread = unix.TIOCINQ
+
 // widePipeSize is the most that Linux gives a user by default.
 const widePipeSize = 1 << 20
 
