@@ -17,6 +17,9 @@ func newPipe() (reader, writer *os.File, err error) {
 	return os.NewFile(uintptr(r), "|0"), os.NewFile(uintptr(w), "|1"), nil
 }
 
+// widen has nothing to do: newPipe makes a pipe wide from the start.
+func widen(*os.File) {}
+
 // Input is a program's stdin.
 type Input struct{ *os.File }
 
