@@ -2,7 +2,9 @@ package check
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +21,7 @@ type server struct {
 // configEntry spells everything out, since Claude Desktop starts servers in
 // another folder and with a reduced environment.
 func configEntry(t *template.Template, flags []string) (string, error) {
-	self, err := os.Executable()
+	command, args, err := ownCommand()
 	if err != nil {
 		return "", err
 	}
@@ -39,11 +41,27 @@ func configEntry(t *template.Template, flags []string) (string, error) {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	err = encoder.Encode(map[string]map[string]server{"mcpServers": {"my-server": {
-		Command: self,
-		Args:    slices.Concat(flags, t.Anchored(dir)),
+		Command: command,
+		Args:    slices.Concat(args, flags, t.Anchored(dir)),
 		Env:     map[string]string{"PATH": strings.Join(path, string(os.PathListSeparator))},
 	}}})
 	return strings.TrimSpace(text.String()), err
+}
+
+// ownCommand returns what starts superargs again. Under npx our file is in a cache
+// that may be emptied, so npm/launch.js passes the arguments that npx needs.
+func ownCommand() (command string, args []string, err error) {
+	if text := os.Getenv("SUPERARGS_NPX_ARGS"); text != "" {
+		if err := json.Unmarshal([]byte(text), &args); err != nil {
+			return "", nil, fmt.Errorf("SUPERARGS_NPX_ARGS: %w", err)
+		}
+	}
+	if len(args) > 0 {
+		command, err = exec.LookPath("npx")
+	} else {
+		command, err = os.Executable()
+	}
+	return command, args, err
 }
 
 func isDir(path string) bool {
