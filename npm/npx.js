@@ -8,6 +8,8 @@ const ofThisRun = [
   /^(INIT_CWD|COLOR|NODE|npm_command|npm_execpath|npm_node_execpath)$/,
   /^npm_(lifecycle|package)_/,
   /^npm_config_(call|package|yes|local_prefix|global_prefix|node_gyp|npm_version|user_agent)$/,
+  // superargs keeps values out of an inner npx's log unless these are set, and here they may be copies from .npmrc.
+  /^npm_config_logs_(dir|max)$/,
 ];
 
 /** The folder of npx's cache that holds this package, unless it is installed for good. */
@@ -17,8 +19,23 @@ const cacheFolder = __dirname.match(/^(.*[\\/]_npx[\\/][^\\/]+)[\\/]node_modules
 function withoutNpx(env) {
   const startedByNpx = env.npm_lifecycle_event === "npx" && /^['"]?superargs\b/.test(env.npm_lifecycle_script);
   if (!startedByNpx) return { ...env };
-  const kept = Object.entries(env).filter(([name]) => !ofThisRun.some((pattern) => pattern.test(name)));
+  const defaults = npmDefaults(env);
+  const kept = Object.entries(env).filter(([name, text]) => text !== defaults[name] && !ofThisRun.some((pattern) => pattern.test(name)));
   return Object.fromEntries(kept.map(([name, text]) => [name, /^path$/i.test(name) ? clientsPath(text) : text]));
+}
+
+/** npx exports these though nobody set them. They would pin an inner npx to this HOME and Node, and nvm refuses a prefix. */
+function npmDefaults({ HOME: home = "", npm_node_execpath: node = "" }) {
+  const prefix = path.resolve(node, "../..");
+  return {
+    npm_config_cache: path.join(home, ".npm"),
+    npm_config_userconfig: path.join(home, ".npmrc"),
+    npm_config_init_module: path.join(home, ".npm-init.js"),
+    npm_config_prefix: prefix,
+    npm_config_globalconfig: path.join(prefix, "etc/npmrc"),
+    npm_config_noproxy: "",
+    npm_config_allow_scripts: "",
+  };
 }
 
 /**
