@@ -36,6 +36,11 @@ func configEntry(t *template.Template, flags []string) (string, error) {
 			path = append(path, entry)
 		}
 	}
+	env := map[string]string{"PATH": strings.Join(path, string(os.PathListSeparator))}
+	for _, variable := range t.Inherited() {
+		name, text, _ := strings.Cut(variable, "=")
+		env[name] = text
+	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -43,7 +48,7 @@ func configEntry(t *template.Template, flags []string) (string, error) {
 	err = encoder.Encode(map[string]map[string]server{"mcpServers": {"my-server": {
 		Command: command,
 		Args:    slices.Concat(args, flags, t.Anchored(dir)),
-		Env:     map[string]string{"PATH": strings.Join(path, string(os.PathListSeparator))},
+		Env:     env,
 	}}})
 	return strings.TrimSpace(text.String()), err
 }
