@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"strings"
 	"sync"
 	"time"
 )
@@ -65,26 +64,4 @@ func (p *stderrPump) close() {
 	case <-p.reached:
 	case <-time.After(100 * time.Millisecond): // a process that left the tree holds the pipe
 	}
-}
-
-const tailSize = 1 << 10
-
-// A Tail keeps the last KiB written to it. It is safe for concurrent use.
-type Tail struct {
-	mu   sync.Mutex
-	text []byte
-}
-
-func (t *Tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text = append(t.text, p[max(0, len(p)-tailSize):]...)
-	t.text = append(t.text[:0], t.text[max(0, len(t.text)-tailSize):]...)
-	return len(p), nil
-}
-
-func (t *Tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.TrimSpace(strings.ToValidUTF8(string(t.text), ""))
 }

@@ -77,3 +77,18 @@ func (a *Arg) Fills() string { return a.fills }
 
 // Limit says where the argument stands, if only harmless characters are accepted there.
 func (a *Arg) Limit() string { return a.limit }
+
+// Settings returns the command's own variables and options as NAME=value, since the user may have written a secret into one.
+func (t *Template) Settings() []string {
+	cmd := t.Fill(nil)
+	settings, words := cmd.Env, strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(t.source))
+	for i, word := range words {
+		switch name := strings.TrimLeft(word, "-"); {
+		case strings.Contains(name, "="):
+			settings = append(settings, name)
+		case name != word && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-"):
+			settings = append(settings, name+"="+words[i+1])
+		}
+	}
+	return slices.DeleteFunc(settings, func(setting string) bool { return t.slotsIn(setting) != nil })
+}

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"os"
@@ -8,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"superargs/child"
 	"superargs/template/mask"
@@ -116,8 +115,11 @@ func (s *slot) encode(item string) string {
 	case "url":
 		return percentEncoding.Replace(url.QueryEscape(item))
 	case "json":
-		quoted, _ := jsontext.AppendQuote(nil, item) // fails only by replacing bytes that JSON can't hold
-		return string(quoted[1 : len(quoted)-1])
+		var quoted strings.Builder
+		encoder := json.NewEncoder(&quoted)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(item) // a string always encodes
+		return strings.TrimSuffix(quoted.String()[1:], "\"\n")
 	}
 	return item
 }

@@ -1,12 +1,11 @@
 package template
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -38,7 +37,7 @@ func standIn(text, with string) string {
 
 func isJSON(word string) bool {
 	match := jsonStart().FindStringSubmatch(standIn(word, "1"))
-	return match != nil && jsontext.Value(match[1]).IsValid(jsontext.AllowDuplicateNames(true))
+	return match != nil && json.Valid([]byte(match[1]))
 }
 
 func looksLikeData(word string) bool {
@@ -84,7 +83,7 @@ func (s *slot) checkFormat(item string) error {
 	switch {
 	case !strings.ContainsAny(s.before, "{[") || !isJSON(s.word):
 	case strings.Count(jsonEscapes.Replace(s.before), `"`)%2 == 0:
-		if !jsontext.Value(text).IsValid() && (!strings.HasSuffix(s.before, "[") || !jsontext.Value("["+text+"]").IsValid()) {
+		if !json.Valid([]byte(text)) && (!strings.HasSuffix(s.before, "[") || !json.Valid([]byte("["+text+"]"))) {
 			return fmt.Errorf(`stands in JSON and is no JSON value; for a string, write "{{%s|json}}" in the command`, s.arg.Name)
 		}
 	case s.filter == "" && strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }):

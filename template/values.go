@@ -73,9 +73,6 @@ func (a *Arg) Allows(items []string) bool {
 	return a.allow != nil && !slices.ContainsFunc(items, func(item string) bool { return !a.allows(item) })
 }
 
-// HasFixedChoices reports whether --allow spells out every value, as staging|prod does.
-func (a *Arg) HasFixedChoices() bool { return a.Choices() != nil }
-
 // Choices returns the values but the empty one, in order, if --allow spells out every one.
 func (a *Arg) Choices() (choices []string) {
 	// The empty groups keep the parser from merging b|a into [ab].

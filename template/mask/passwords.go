@@ -1,12 +1,12 @@
 package mask
 
 import (
+	"encoding/json"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // unknownLabel stands for a password that no value or variable is known to hold.
@@ -21,7 +21,7 @@ func passwords(text string) (found []string) {
 	if !strings.ContainsAny(text, ":=") {
 		return nil
 	}
-	if strings.ContainsAny(text, "{[") && jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)) {
+	if strings.ContainsAny(text, "{[") && json.Valid([]byte(text)) {
 		return jsonPasswords(text)
 	}
 	places := appendPairs(appendURLPasswords(nil, text), text, 0)
@@ -49,20 +49,21 @@ func unquoted(text string) string {
 
 // jsonPasswords lists the members with a secret's name, and the passwords inside the others.
 func jsonPasswords(text string) (found []string) {
-	decoder, name := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true)), ""
-	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
-		if token.Kind() != '"' && token.Kind() != '0' {
-			continue
-		}
-		value := token.String()
-		switch parent, count := decoder.StackIndex(decoder.StackDepth()); {
-		case parent == '{' && count%2 == 1:
+	decoder, name := json.NewDecoder(strings.NewReader(text)), ""
+	decoder.UseNumber()
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		_, isBracket := token.(json.Delim)
+		switch value := fmt.Sprint(token); {
+		case strings.HasPrefix(strings.TrimSpace(text[decoder.InputOffset():]), ":"):
 			name = value
-		case parent == '{' && IsSecretName(name) && isPassword(value):
+			continue
+		case isBracket || token == nil:
+		case IsSecretName(name) && isPassword(value):
 			found = append(found, value)
 		default:
 			found = append(found, passwords(value)...)
 		}
+		name = ""
 	}
 	return found
 }

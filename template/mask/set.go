@@ -47,9 +47,9 @@ type Value struct {
 type Set struct {
 	current atomic.Pointer[snapshot]
 
-	mu                        sync.Mutex // guards the rest
-	secrets, plain, variables history
-	inherited                 []string
+	mu             sync.Mutex // guards the rest
+	secrets, plain history
+	variables      []string
 }
 
 // A snapshot never changes. Each of its indexes is built when first searched.
@@ -84,19 +84,11 @@ func (s *Set) Use(values []Value) {
 	s.publish()
 }
 
-// Add is Use for one plain value.
-func (s *Set) Add(name, value string) { s.Use([]Value{{Name: name, Text: value}}) }
-
-// HideVariables hides the secrets among NAME=value entries from Text and
-// Writer. Those of the first call, the inherited ones, are never forgotten.
+// HideVariables hides the secrets among NAME=value entries from Text and Writer, for good.
 func (s *Set) HideVariables(environ []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.inherited == nil {
-		s.inherited = append([]string{}, environ...)
-	} else {
-		s.variables.add(variableSecrets(environ), secretHistory)
-	}
+	s.variables = slices.Concat(s.variables, environ)
 	s.publish()
 }
 
@@ -104,13 +96,13 @@ func (s *Set) HideVariables(environ []string) {
 func (s *Set) HasSecrets() bool { return s.current.Load().hasSecrets }
 
 func (s *Set) publish() {
-	secrets, plain, variables, inherited := s.secrets.needles, s.plain.needles, s.variables.needles, s.inherited
+	secrets, plain, variables := s.secrets.needles, s.plain.needles, s.variables
 	s.current.Store(&snapshot{
 		hasSecrets: len(secrets) > 0,
 		results:    sync.OnceValue(func() *index { return newResultIndex(secrets) }),
 		errors:     sync.OnceValue(func() *index { return newIndex(slices.Concat(paddings(), secrets), true) }),
 		logs: sync.OnceValue(func() *index {
-			return newIndex(slices.Concat(paddings(), runs(secrets), pieces(plain), runs(variables), runs(variableSecrets(inherited))), false)
+			return newIndex(slices.Concat(paddings(), runs(secrets), pieces(plain), runs(variableSecrets(variables))), false)
 		}),
 	})
 }
