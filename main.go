@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +21,13 @@ import (
 
 	"superargs/child"
 	"superargs/relay"
+	"superargs/relay/args"
 	"superargs/relay/check"
+	"superargs/relay/client"
+	"superargs/relay/mcp"
+	"superargs/relay/update"
 	"superargs/template"
+	"superargs/template/profile"
 )
 
 const usage = `superargs wraps a stdio MCP server, so that its arguments are given during the
@@ -34,6 +40,7 @@ Usage:
 Examples:
   superargs --stdio "npx -y @modelcontextprotocol/server-postgres {{databaseUrl}}"
   superargs -- API_TOKEN={{token}} uvx some-server --root={{dir:-~/notes}}
+  superargs --profiles dbs.toml -- some-server 'postgres://app:{{password|url}}@{{host}}'
   superargs --check --allow 'env=staging|prod' -- some-server --env={{env}}
 
 Placeholders:
@@ -44,31 +51,42 @@ Flags:
 
 type options struct {
 	relay.Config
-	stdio, era, callTool string
-	describe, allow      []string
-	check, help, version bool
+	stdio, era, callTool, profiles      string
+	describe, allow, secret, literalEnv []string
+	check, help, version                bool
 }
 
-func main() { os.Exit(run(os.Args[1:])) }
+// A usageError is a mistake on the command line, or in a file that it names.
+type usageError struct{ error }
 
-func run(args []string) int {
+// main is the one place that decides the exit code.
+func main() {
+	err := run(os.Args[1:])
+	if _, isUsage := errors.AsType[usageError](err); isUsage {
+		fmt.Fprintf(os.Stderr, "superargs: %s\nRun superargs --help for the flags and examples.\n", strings.ReplaceAll(err.Error(), "\n", " "))
+		os.Exit(2)
+	} else if err != nil { // it has been logged or reported
+		os.Exit(1)
+	}
+}
+
+func run(words []string) error {
 	var o options
 	flags := o.flags()
-	err := flags.Parse(args)
+	err := flags.Parse(words)
 	switch {
 	case err == nil && o.help:
 		const switchSuffix = "[=true|false]" // nobody needs to write it
 		fmt.Print(usage, strings.ReplaceAll(flags.FlagUsages(), switchSuffix, strings.Repeat(" ", len(switchSuffix))))
-		return 0
+		return nil
 	case err == nil && o.version:
 		fmt.Println("superargs", o.Version)
-		return 0
+		return nil
 	case err == nil:
 		err = o.complete(flags)
 	}
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "superargs: %s\nRun superargs --help for the flags and examples.\n", strings.ReplaceAll(err.Error(), "\n", " "))
-		return 2
+		return usageError{err}
 	}
 
 	// Several goroutines sit in blocking calls, and each keeps its processor until
@@ -76,30 +94,22 @@ func run(args []string) int {
 	runtime.GOMAXPROCS(8)
 	// SIGPIPE is caught, not ignored, since a child would inherit that.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	stopped, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A signal that we were told to ignore, as by nohup, stays ignored.
+	signals := append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
+	stopped, release := signal.NotifyContext(context.Background(), signals...)
 	defer release()
 
-	var ok bool
 	if o.check {
-		ok = check.Run(stopped, os.Stdout, o.Config, servingFlags(flags))
-	} else {
-		ok = serve(stopped, o.Config)
+		return check.Run(stopped, os.Stdout, o.Config, o.servingFlags(flags))
 	}
-	if !ok {
-		return 1
-	}
-	return 0
-}
-
-func serve(stopped context.Context, config relay.Config) bool {
-	session := relay.New(config, &child.Stream{File: os.Stdout}, os.Stderr)
-	context.AfterFunc(stopped, session.Abort)
+	r := relay.New(o.Config, &child.Stream{File: os.Stdout}, &child.Stream{File: os.Stderr})
+	context.AfterFunc(stopped, r.Abort)
 	go func() {
 		if child.AwaitHangup(os.Stdout) {
-			session.Abort()
+			r.Abort()
 		}
 	}()
-	return session.Serve(&child.Stream{File: os.Stdin})
+	return r.Serve(&child.Stream{File: os.Stdin})
 }
 
 func (o *options) flags() *pflag.FlagSet {
@@ -113,14 +123,20 @@ func (o *options) flags() *pflag.FlagSet {
 		return pflag.NormalizedName(name)
 	})
 	f.StringVar(&o.stdio, "stdio", "", "the server's `COMMAND`, as shell text")
-	f.StringVar(&o.ToolName, "update-args-tool-name", relay.DefaultToolName, "the `NAME` of the tool that sets arguments")
+	f.StringVar(&o.profiles, "profiles", "", "a TOML `FILE` of named targets to switch between")
+	f.StringVar(&o.Profile, "profile", "", "the `NAME` of the profile to start on")
 	f.StringArrayVar(&o.describe, "describe", nil, "`NAME=TEXT` tells the model and the user about an argument; repeatable")
 	f.StringArrayVar(&o.allow, "allow", nil, "`NAME=REGEX` accepts only values that match as a whole; repeatable")
+	f.StringArrayVar(&o.secret, "secret", nil, "the `NAME` of an argument that is a secret; repeatable")
+	f.StringArrayVar(&o.literalEnv, "literal-env", nil, "the `NAME` of an inherited variable whose {{braces}} are plain text; repeatable")
 	f.BoolVar(&o.Wait, "wait", false, "start no server until every argument is set")
+	f.BoolVar(&o.Fail, "fail", false, "exit with 1 also after an error or isError result of the server's")
+	f.StringVar(&o.ToolName, "update-args-tool-name", mcp.DefaultToolName, "the `NAME` of the tool that sets arguments")
 	f.StringVar(&o.callTool, "call-tool", "auto", "`WHEN` to list call_tool, for clients that never list again: auto, always or never")
 	f.StringVar(&o.era, "era", "auto", "the protocol `ERA` to announce while the server is down: auto or modern")
-	f.DurationVar(&o.StartTimeout.Duration, "start-timeout", 20*time.Second, "the `TIME` that requests wait for a starting server")
-	f.DurationVar(&o.DrainTimeout.Duration, "drain-timeout", 30*time.Second, "the `TIME` that an update waits for calls in flight")
+	f.DurationVar(&o.Start.Duration, "start-timeout", 20*time.Second, "the `TIME` that requests wait for a starting server")
+	f.DurationVar(&o.Drain.Duration, "drain-timeout", 30*time.Second, "the `TIME` that an update waits for calls in flight")
+	f.DurationVar(&o.Stop, "stop-timeout", 0, "the `TIME` that a server gets to exit, before SIGTERM and again after it (default 2s and 5s)")
 	f.BoolVar(&o.check, "check", false, "explain the command, try it, and print a config entry")
 	f.BoolVarP(&o.help, "help", "h", false, "print this text")
 	f.BoolVar(&o.version, "version", false, "print the version")
@@ -130,10 +146,13 @@ func (o *options) flags() *pflag.FlagSet {
 	return f
 }
 
-// complete checks the flags, and turns them into the session's Config.
+// complete checks the flags, and turns them into the relay's Config.
 func (o *options) complete(flags *pflag.FlagSet) (err error) {
-	o.CallTool, o.Modern = relay.CallToolMode(o.callTool), o.era == "modern"
-	o.StartTimeout.Chosen, o.DrainTimeout.Chosen = flags.Changed("start-timeout"), flags.Changed("drain-timeout")
+	o.CallTool = client.CallToolMode(o.callTool)
+	o.Start.Chosen, o.Drain.Chosen = flags.Changed("start-timeout"), flags.Changed("drain-timeout")
+	if o.era == "modern" {
+		o.Era = mcp.Modern
+	}
 	const nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-."
 	switch words := flags.Args(); {
 	case len(words) > 0 && flags.ArgsLenAtDash() != 0:
@@ -142,36 +161,74 @@ func (o *options) complete(flags *pflag.FlagSet) (err error) {
 		return errors.New(`give the server's command once: as --stdio "COMMAND", or as words after --`)
 	case o.ToolName == "" || strings.Trim(o.ToolName, nameCharacters) != "":
 		return errors.New("--update-args-tool-name takes only letters, digits, underscores, hyphens and dots")
-	case !slices.Contains([]relay.CallToolMode{relay.CallToolAuto, relay.CallToolAlways, relay.CallToolNever}, o.CallTool):
+	case !slices.Contains([]client.CallToolMode{client.CallToolAuto, client.CallToolAlways, client.CallToolNever}, o.CallTool):
 		return errors.New("--call-tool takes auto, always or never")
-	case o.era != "auto" && !o.Modern:
+	case o.era != "auto" && o.era != "modern":
 		return errors.New("--era takes auto or modern")
-	case o.StartTimeout.Duration <= 0 || o.DrainTimeout.Duration < 0:
-		return errors.New("--start-timeout must be above 0, and --drain-timeout not below")
+	case o.Start.Duration <= 0 || o.Drain.Duration < 0 || flags.Changed("stop-timeout") && o.Stop <= 0:
+		return errors.New("--start-timeout and --stop-timeout must be above 0, and --drain-timeout not below")
+	case flags.Changed("profile") && !flags.Changed("profiles"):
+		return errors.New("--profile takes the name of a profile, and needs --profiles FILE")
 	case len(words) > 0:
 		o.Template, err = template.ParseWords(words)
 	default:
 		o.Template, err = template.Parse(o.stdio)
 	}
+	if err == nil && flags.Changed("profiles") {
+		if o.Profiles, err = profile.Read(o.profiles); err == nil {
+			o.literalEnv = slices.Concat(o.literalEnv, o.Profiles.Variables())
+		}
+	}
+	if err == nil {
+		err = o.Template.Inherit(os.Environ(), o.literalEnv)
+	}
 	if err != nil {
 		return err
 	}
+	for _, name := range o.secret {
+		arg, err := o.arg("secret", name)
+		if err != nil {
+			return err
+		}
+		arg.Secret = true
+	}
 	describe := func(arg *template.Arg, text string) error { arg.Description = text; return nil }
-	if err := o.configureArgs("describe", o.describe, describe); err != nil {
+	return cmp.Or(o.configureArgs("describe", o.describe, describe), o.configureArgs("allow", o.allow, (*template.Arg).Allow),
+		o.checkProfiles(flags.Changed("profile")))
+}
+
+func (o *options) checkProfiles(startsOnOne bool) error {
+	switch {
+	case o.Profiles == nil:
+		return nil
+	case o.Template.Arg(args.ProfileKey) != nil:
+		return errors.New("with --profiles, no placeholder can be named profile; rename {{profile}}")
+	}
+	if err := o.Profiles.Check(o.Template); err != nil || !startsOnOne {
 		return err
 	}
-	return o.configureArgs("allow", o.allow, (*template.Arg).Allow)
+	if _, err := update.FindProfile(o.Profiles, o.Profile); err != nil {
+		return fmt.Errorf("--profile: %w", err)
+	}
+	return nil
+}
+
+func (o *options) arg(flag, name string) (*template.Arg, error) {
+	if arg := o.Template.Arg(strings.TrimSpace(name)); arg != nil {
+		return arg, nil
+	}
+	return nil, fmt.Errorf("--%s names %q, but the command's placeholders are [%s]", flag, name, strings.Join(o.Template.Names(), ", "))
 }
 
 func (o *options) configureArgs(flag string, settings []string, apply func(*template.Arg, string) error) error {
 	for _, setting := range settings {
 		name, text, found := strings.Cut(setting, "=")
-		arg := o.Template.Arg(strings.TrimSpace(name))
-		switch {
-		case !found:
+		if !found {
 			return fmt.Errorf("--%s takes NAME=…, and %q has no =", flag, setting)
-		case arg == nil:
-			return fmt.Errorf("--%s names %q, but the command's placeholders are [%s]", flag, name, strings.Join(o.Template.Names(), ", "))
+		}
+		arg, err := o.arg(flag, name)
+		if err != nil {
+			return err
 		}
 		if err := apply(arg, text); err != nil {
 			return fmt.Errorf("--%s %s: %w", flag, name, err)
@@ -180,18 +237,20 @@ func (o *options) configureArgs(flag string, settings []string, apply func(*temp
 	return nil
 }
 
-// servingFlags returns the flags that were given, less --check and the command.
-func servingFlags(flags *pflag.FlagSet) (args []string) {
+// servingFlags returns the flags that were given, less --check and the command, as they work in any folder.
+func (o *options) servingFlags(flags *pflag.FlagSet) (words []string) {
 	flags.Visit(func(f *pflag.Flag) {
 		values := []string{f.Value.String()}
 		if list, ok := f.Value.(pflag.SliceValue); ok {
 			values = list.GetSlice()
+		} else if f.Name == "profiles" {
+			values = []string{o.Profiles.Path}
 		}
 		for _, value := range values {
 			if f.Name != "check" && f.Name != "stdio" {
-				args = append(args, "--"+f.Name+"="+value)
+				words = append(words, "--"+f.Name+"="+value)
 			}
 		}
 	})
-	return args
+	return words
 }

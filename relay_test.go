@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,19 +45,27 @@ func superargs(t *testing.T, stdin []byte, args ...string) (stdout, stderr strin
 	return out.String(), log.String(), cmd.ProcessState.ExitCode()
 }
 
-func TestTheExampleScript(t *testing.T) {
-	script, err := os.ReadFile("example/requests.jsonl")
+func TestTheExampleScripts(t *testing.T) {
+	assert.Regexp(t, `^1 .*Unset: folder.*\n2 Updated.*\n3 release\.md: .*\n4 Updated.*\n5 garden\.md: .*$`, runExample(t, "requests.jsonl"))
+	assert.Regexp(t, `^1 Updated.*Profile: work.*\n2 release\.md: .*\n3 Updated.*\n4 garden\.md: .*\n5 .*Profile: home.*$`,
+		runExample(t, "profiles.jsonl", "--profiles", "example/profiles.toml"))
+}
+
+// runExample returns each reply's id and text, in the order of the ids.
+func runExample(t *testing.T, file string, flags ...string) string {
+	script, err := os.ReadFile(filepath.Join("example", file))
 	require.NoError(t, err)
 	// The first go run may have to compile the server.
-	stdout, stderr, code := superargs(t, script, "--start-timeout=5m", "--stdio", "go run ./example {{folder}}")
+	stdout, stderr, code := superargs(t, script, append(flags, "--start-timeout=5m", "--stdio", "go run ./example {{folder}}")...)
 	assert.Equal(t, 0, code, stderr)
 	var replies []string
 	for line := range strings.Lines(stdout) {
 		if line := relaytest.Line(line); line.ID() != "" {
-			replies = append(replies, line.ID()+" "+line.Text())
+			replies = append(replies, line.ID()+" "+strings.ReplaceAll(line.Text(), "\n", " "))
 		}
 	}
-	assert.Regexp(t, `^1 .*unset: folder.*\n2 Updated.*\n3 release\.md: .*\n4 Updated.*\n5 garden\.md: .*$`, strings.Join(replies, "\n"))
+	slices.Sort(replies)
+	return strings.Join(replies, "\n")
 }
 
 func TestAUsageErrorIsOneLineAndAHint(t *testing.T) {
@@ -74,6 +83,13 @@ func TestAUsageErrorIsOneLineAndAHint(t *testing.T) {
 		"--update-args-tool-name t": {"--update-args-tool-name", "a b", "--", "server"},
 		"auto, always or never":     {"--call-tool", "yes", "--", "server"},
 		"auto or modern":            {"--era", "legacy", "--", "server"},
+		"--stop-timeout must":       {"--stop-timeout", "0", "--", "server"},
+		"--secret names":            {"--secret", "tokn", "--", "server", "{{token}}"},
+		"--org={{org:-}}":           {"--", "server", "--org", "{{org:-}}", "--read-only"},
+		"needs --profiles":          {"--profile", "work", "--", "server"},
+		"are work, home":            {"--profiles", "example/profiles.toml", "--profile", "wrok", "--", "server", "{{folder}}"},
+		"rename {{profile}}":        {"--profiles", "example/profiles.toml", "--", "server", "{{folder}}", "{{profile}}"},
+		"profiles.toml:6":           {"--profiles", "example/profiles.toml", "--", "server", "{{dir}}"},
 		"a duration like":           {"--start-timeout", "20", "--", "server"},
 	} {
 		stdout, stderr, code := superargs(t, nil, args...)

@@ -17,7 +17,7 @@ main_job() {
 	replies=$("$@" <example/requests.jsonl) || fail "the main job ended with status $?"
 	echo "$replies"
 	for expected in \
-		'"id":1,.*folder.*"isError":true' \
+		'"id":1,.*Unset: folder' \
 		'"id":2,.*Updated successfully' \
 		'"id":3,.*write the changelog' \
 		'"id":4,.*Updated successfully' \

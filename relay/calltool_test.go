@@ -3,6 +3,7 @@
 package relay_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,8 +44,11 @@ func TestAnUnlistedCallToolIsTheServers(t *testing.T) {
 func TestCallToolBecomesAnOrdinaryCall(t *testing.T) {
 	s := start(t, "--call-tool", "always")
 	server := s.Open()
+	s.Send(Call(0, "call_tool", `{"name":"widget"}`))
+	server.Answer("tools/list", `{"tools":[{"name":"widget","_meta":{"ui":{"visibility":["app"]}}}]}`)
+	assert.Contains(t, s.ExpectReply("0").Text(), "only for the server's own app")
 	for _, arguments := range []string{`{"n":1.0}`, `"{\"n\":1.0}"`} {
-		s.Send(Request(1, "tools/call", `{"_meta":{"progressToken":5},"name":"call_tool","arguments":{"arguments":`+arguments+`,"name":"work"}}`))
+		s.Send(Request(1, "tools/call", `{"_meta":{"progressToken":5},"name":"call_tool","arguments":{"arguments":`+arguments+`,"name":"work","toolCallId":"x"}}`))
 		server.Expect(Request(1, "tools/call", `{"_meta":{"progressToken":5},"name":"work","arguments":{"n":1.0}}`))
 		s.PassBack(server, Notification("notifications/progress", `{"progressToken":5,"progress":1}`))
 		s.Pass(server, Cancel(1))
@@ -58,7 +62,7 @@ func TestCallToolBecomesAnOrdinaryCall(t *testing.T) {
 	} {
 		assert.Contains(t, s.Ask(Call(2, "call_tool", arguments)).Text(), cause)
 	}
-	assert.Equal(t, 0, s.Finish(server))
+	assert.Equal(t, 1, s.Finish(server))
 }
 
 func TestCallToolListsEveryPageOnce(t *testing.T) {
@@ -84,4 +88,28 @@ func TestAnUpdateNamesTheToolsThatCallToolReaches(t *testing.T) {
 
 	s.Ask(Call(3, "call_tool", `{"name":"update_args","db":"third"}`))
 	assert.Contains(t, s.Ask(Call(4, "call_tool", `{"name":"echo"}`)).Text(), "paused")
+}
+
+func TestAClientThatKeepsItsListGetsCallToolWhileAnArgumentIsUnset(t *testing.T) {
+	s := startUnset(t)
+	s.Each((*Server).Echo)
+	s.Ask(Initialize(0, "codex-mcp-client", "{}"))
+	assert.Equal(t, []string{"echo", "update_args", "call_tool"}, s.Ask(Request(1, "tools/list", "{}")).Tools())
+}
+
+func TestALargeCatalogIsGivenByNameAndThenOnRequest(t *testing.T) {
+	s := start(t, "--call-tool", "always")
+	server := s.Open()
+	big := `{"name":"big","description":"First line.\n` + strings.Repeat("More. ", 3000) + `"}`
+	describe := func(arguments string) Line {
+		s.Send(Call(1, "call_tool", arguments))
+		server.Answer("tools/list", `{"tools":[`+big+`,{"name":"widget","_meta":{"ui":{"visibility":["app"]}}}],"nextCursor":""}`)
+		server.Answer("tools/list", `{"tools":[{"name":"small","inputSchema":{}}]}`)
+		return Line(s.ExpectReply("1").Text())
+	}
+	brief := describe("{}")
+	assert.Equal(t, `[{"name":"big","description":"First line."},{"name":"small","description":""}]`, brief.Get("tools").Raw)
+	assert.Contains(t, brief.Get("note").Str, "describe")
+	assert.Equal(t, Line(`{"tools":[`+big+`]}`), describe(`{"describe":["big"]}`))
+	assert.Equal(t, "[]", describe(`{"describe":["widget"]}`).Get("tools").Raw)
 }

@@ -16,7 +16,8 @@ func TestTheHandshakeGainsOnlyListsAndASentence(t *testing.T) {
 	server := s.Server()
 	server.Expect(Initialize(`"a"`, "test", "{}"))
 	server.Send(Result(`"a"`, `{"instructions":"Be \u0062rief.", "capabilities":{"x":{"y":1.0},"resources":{"subscribe":true,"listChanged":false}},"serverInfo":{"name":"n"}}`))
-	s.Expect(Result(`"a"`, `{"instructions":"Be \u0062rief.\n\nCall the update_args tool to set or change the arguments that this server is started with.", `+
+	s.Expect(Result(`"a"`, `{"instructions":"Call the update_args tool to set or change the arguments that this server is started with. `+
+		`At the start: Default: db (first).\n\nBe \u0062rief.", `+
 		`"capabilities":{"x":{"y":1.0},"resources":{"subscribe":true,"listChanged":true},"tools":{"listChanged":true},"prompts":{"listChanged":true}},"serverInfo":{"name":"n"}}`))
 }
 
@@ -59,12 +60,41 @@ func TestAFeatureThatOnlyWeAnnouncedIsEmpty(t *testing.T) {
 
 func TestTheSchemaIsFlatAndInOrder(t *testing.T) {
 	t.Parallel()
-	s := Start(t, "--wait", "--updateArgsToolName", "set", "--describe", "z=The <zone>, a=b", "--allow", "z=eu|us",
-		"--", "server", "{{z}}", "{{dirs...}}", "{{a:-5}}", "{{z}}")
+	s := Start(t, "--wait", "--updateArgsToolName", "set", "--describe", "z=The <zone>, a=b", "--allow", "z=eu|us|", "--allow", `a=\d+`, "--secret", "b",
+		"--", "API_KEY={{k:-sesame}}", "server", "{{z}}", "--dir={{dirs...}}", "{{a:-5}}", "{{z}}", "{{b}}", "{{url:-redis://:sesame@host}}", "{{status}}")
 	tool := s.Ask(Request(1, "tools/list", "{}")).Get("result.tools.0")
 	assert.Equal(t, "set", tool.Get("name").Str)
+	assert.Contains(t, tool.Get("description").Str, "loses what it holds in memory")
+	assert.Equal(t, `["model"]`, tool.Get("_meta.ui.visibility").Raw)
 	assert.Equal(t, `{"type":"object","properties":{`+
-		`"z":{"type":"string","description":"The <zone>, a=b (must match: eu|us)"},`+
-		`"dirs":{"type":"array","items":{"type":"string"},"description":"Fills {{dirs}} in the server's command."},`+
-		`"a":{"type":"string","description":"Fills {{a}} in the server's command. (default: 5)"}},"required":[]}`, tool.Get("inputSchema").Raw)
+		`"k":{"type":"string","description":"Fills the variable API_KEY. (optional; a secret: pass \"<ask>\")"},`+
+		`"z":{"type":"string","enum":["eu","us"],"description":"The <zone>, a=b"},`+
+		`"dirs":{"type":"array","items":{"type":"string"},"description":"Fills the option --dir."},`+
+		`"a":{"type":"string","description":"An argument of the server. (default: 5; must match: \\d+)"},`+
+		`"b":{"type":"string","description":"An argument of the server. (a secret: pass \"<ask>\")"},`+
+		`"url":{"type":"string","description":"An argument of the server. (optional)"},`+
+		`"status":{"type":"string","description":"An argument of the server."}},"required":[]}`, tool.Get("inputSchema").Raw)
+}
+
+func TestAnEmptyCursorIsACursorOnceTheServerHasGivenIt(t *testing.T) {
+	s := start(t)
+	server := s.Open()
+	s.Send(Request(1, "tools/list", `{"cursor":""}`))
+	server.Answer("tools/list", `{"tools":[{"name":"a"}],"nextCursor":""}`)
+	assert.Equal(t, []string{"a", "update_args"}, s.ExpectReply("1").Tools())
+	s.Pass(server, Request(2, "tools/list", `{"cursor":""}`))
+	s.PassBack(server, Result(2, `{"tools":[{"name":"b"}]}`))
+}
+
+func TestTheFirstSuccessCarriesInstructionsThatWeStoodInFor(t *testing.T) {
+	s := startUnset(t, "--wait")
+	assert.True(t, s.Ask(Initialize(0, "test", "{}")).Get("result.capabilities.tasks.requests.tools.call").Exists())
+	for _, want := range []string{"\n\nThe server's instructions:\nBe brief.\nSet: db.", "\nSet: db."} {
+		s.Send(Update(1, `{"db":"x"}`))
+		server := s.Server()
+		server.Answer("initialize", `{"capabilities":{},"instructions":"Be brief."}`)
+		s.ExpectChanges()
+		assert.Equal(t, "Updated successfully. The server is running."+want, s.ExpectReply("1").Text())
+		go server.Echo()
+	}
 }

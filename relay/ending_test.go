@@ -26,7 +26,7 @@ func startStubborn(t *testing.T) (*Session, *Server, *os.File) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "held")
 	require.NoError(t, syscall.Mkfifo(path, 0o600))
-	s := Start(t, "--stdio", `test {{db:-first}} = first && (trap '' TERM; exec sleep 600 >'`+path+`') & server; sleep 600`)
+	s := Start(t, "--stop-timeout", "500ms", "--stdio", `test {{db:-first}} = first && (trap '' TERM; exec sleep 600 >'`+path+`') & server; sleep 600`)
 	server := s.Open()
 	fifo, err := os.Open(path) // returns once the holder has it
 	require.NoError(t, err)
@@ -108,7 +108,7 @@ func TestASignalFailsWhatIsInFlight(t *testing.T) {
 	for _, id := range []string{"1", "2", "3"} {
 		assert.NotZero(t, s.ExpectReply(id).Code())
 	}
-	assert.Equal(t, 0, s.Finish())
+	assert.Equal(t, 1, s.Finish())
 }
 
 func TestAStrayHolderOfStdoutDoesNotBlockAnUpdate(t *testing.T) {
@@ -145,4 +145,60 @@ func TestNoInputStartsNothing(t *testing.T) {
 	out, err := exec.Command(Binary(), "--", "no-such-server").CombinedOutput()
 	require.NoError(t, err)
 	assert.Empty(t, out)
+}
+
+func TestAServerThatHadToBeKilledIsNamed(t *testing.T) {
+	s, _, _ := startStubborn(t)
+	s.Send(Update(1, `{"db":"second"}`))
+	s.Server().Handshake()
+	s.ExpectChanges()
+	assert.Contains(t, s.ExpectReply("1").Text(), "was killed")
+	s.AwaitLog("was killed")
+}
+
+func TestAnIgnoredSignalStaysIgnored(t *testing.T) {
+	t.Parallel()
+	s := StartCommand(t, exec.Command("sh", "-c", "trap '' HUP INT; exec superargs -- server"))
+	server := s.Open()
+	for _, signal := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		require.NoError(t, s.Cmd.Process.Signal(signal))
+		s.RoundTrip(server)
+	}
+	s.Send(Update(1, "{}"))
+	server.Leave()
+	s.RoundTrip(s.Updated("1"))
+}
+
+func TestACrashBehindAPipeEndsTheCall(t *testing.T) {
+	for name, args := range map[string][]string{
+		"in the command": {"--stdio", "tee /dev/null | server"},
+		"in a wrapper":   {"--", "sh", "testdata/wrapper.sh"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := Start(t, args...)
+			s.Each((*Server).Echo)
+			s.Send(Call(1, "crash", "{}"))
+			s.EndInput()
+			assert.Contains(t, s.ExpectReply("1").Text(), "did not answer")
+			assert.Equal(t, 1, s.Finish())
+		})
+	}
+}
+
+func TestTheServersOwnErrorsCountOnlyWithFail(t *testing.T) {
+	for flag, code := range map[string]int{"--fail": 1, "--fail=false": 0} {
+		for _, reply := range []Line{Failure(1, -32000, "no"), Result(1, `{"content":[],"isError":true}`)} {
+			t.Run(flag, func(t *testing.T) {
+				s := start(t, flag)
+				server := probe(s)
+				s.PassBack(server, Failure(discover.ID(), -32601, "what?"))
+				s.Send(Call(1, "work", "{}"))
+				server.Handshake()
+				server.ExpectMethod("tools/call")
+				s.PassBack(server, reply)
+				assert.Equal(t, code, s.Finish(server))
+			})
+		}
+	}
 }

@@ -8,13 +8,15 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superargs/relay/page"
 	. "superargs/relay/relaytest"
+	"superargs/relay/report"
 )
 
 const typedToken = "s3cret-t0ken"
@@ -68,10 +70,16 @@ func fetch(t *testing.T, link, form string, adjust ...func(*http.Request)) respo
 	return response{answer.StatusCode, answer.Header, string(body)}
 }
 
-func assertPortClosed(t *testing.T, link string) {
+func assertClosed(t *testing.T, link, why string) {
 	t.Helper()
-	_, err := http.Get(link) //nolint:bodyclose // there must be no response
-	assert.ErrorIs(t, err, syscall.ECONNREFUSED)
+	body := fetch(t, link, "token=too-late").body
+	assert.Contains(t, body, why)
+	assert.NotContains(t, body, "<form")
+}
+
+// argsOf returns the arguments of the present server, with each letter apart so that no secret is masked.
+func argsOf(s *Session) string {
+	return strings.ReplaceAll(s.Ask(Call(99, "spell", "{}")).Text(), "·", "")
 }
 
 func TestAValueTypedOnThePageReachesOnlyTheServer(t *testing.T) {
@@ -89,13 +97,15 @@ func TestAValueTypedOnThePageReachesOnlyTheServer(t *testing.T) {
 	assert.Contains(t, failed, "&lt;i&gt;refused&lt;/i&gt; {{token}}")
 	assert.Contains(t, failed, "<form")
 	s.ExpectChanges()
+	assert.Contains(t, s.Ask(Call(2, "work", "{}")).Text(), "what the user typed did not work")
 
 	done := fetch(t, link, "token=+"+typedToken+"%0D%0A").body
 	assert.Contains(t, done, "Updated successfully.")
 	s.ExpectChanges()
-	assertPortClosed(t, link)
-	assert.Equal(t, JSON([]string{typedToken, "<b.example>", "prod"}), s.Ask(Call(3, "work", "{}")).Text())
-	assert.Equal(t, 0, s.Finish())
+	assertClosed(t, link, "Updated successfully.")
+	assert.Equal(t, JSON([]string{typedToken, "<b.example>", "prod"}), argsOf(s))
+	assert.Equal(t, JSON([]string{"{{token}}", "<b.example>", "prod"}), s.Ask(Call(3, "work", "{}")).Text())
+	assert.Equal(t, 1, s.Finish(), "a call was refused")
 	for _, secret := range []string{typedToken, "wrong-token", link} {
 		assert.NotContains(t, failed+done+s.Log(), secret)
 	}
@@ -106,7 +116,7 @@ func TestSeveralLinesKeepTheirBreaks(t *testing.T) {
 	const key = "KEY BEGINS\nQUJD+/==\nKEY ENDS"
 	fetch(t, askForLink(t, s, `{"token":"<ask>"}`), url.Values{"token": {""}, "token:lines": {strings.ReplaceAll(key, "\n", "\r\n")}}.Encode())
 	s.ExpectChanges()
-	assert.Equal(t, JSON([]string{key, "a.example", "prod"}), s.Ask(Call(2, "work", "{}")).Text())
+	assert.Equal(t, JSON([]string{key, "a.example", "prod"}), argsOf(s))
 }
 
 func TestThePageRefusesWhatIsNotItsOwnForm(t *testing.T) {
@@ -124,24 +134,69 @@ func TestThePageRefusesWhatIsNotItsOwnForm(t *testing.T) {
 	assert.Equal(t, 1, s.Finish())
 }
 
-func TestATypedValueCannotBeRedirected(t *testing.T) {
+// startWithTypedToken has a server that runs with typedToken.
+func startWithTypedToken(t *testing.T) *Session {
 	s := startWithToken(t)
-	fetch(t, askForLink(t, s, `{"token":"<ask>"}`), "token="+typedToken)
+	fetch(t, askForLink(t, s, `{"token":"&lt;ASK&gt;"}`), "token="+typedToken)
 	s.ExpectChanges()
-	keepsToken := func(arguments string) {
-		s.Send(Update(2, arguments))
-		s.ExpectChanges()
-		s.ExpectReply("2")
-		assert.Equal(t, JSON([]string{typedToken, "a.example", "staging"}), s.Ask(Call(3, "work", "{}")).Text())
-	}
-	keepsToken(`{"env":"staging","host":"a.example"}`)
+	return s
+}
 
-	link := askForLink(t, s, `{"host":"evil.example"}`)
-	form := fetch(t, link, "").body
-	assert.Contains(t, form, "evil.example")
-	assert.NotContains(t, form, typedToken)
-	keepsToken("{}")
-	assertPortClosed(t, link)
+func TestATypedValueCannotBeRedirected(t *testing.T) {
+	s := startWithTypedToken(t)
+	s.Send(Update(2, `{"host":"a.example"}`))
+	s.ExpectChanges()
+	assert.Contains(t, s.ExpectReply("2").Text(), "Updated successfully.", "nothing else changes")
+
+	for _, change := range []string{`{"host":"evil.example"}`, `{"env":"staging"}`} {
+		reply := s.Ask(Update(1, change)).Text()
+		link := linkPattern.FindString(reply)
+		form := fetch(t, link, "").body
+		for _, text := range []string{reply, form} {
+			assert.Contains(t, text, "token is asked for again")
+			assert.NotContains(t, text, typedToken)
+		}
+		assert.Regexp(t, "<mark[^>]*>(evil.example|staging)", form)
+		assert.Contains(t, s.Ask(Update(2, "{}")).Text(), "Calls go on", "with no restart")
+		assert.Equal(t, JSON([]string{typedToken, "a.example", "prod"}), argsOf(s))
+		assertClosed(t, link, "replaced")
+	}
+
+	fetch(t, askForLink(t, s, `{"env":"staging"}`), "token=")
+	s.ExpectChanges()
+	assert.Equal(t, JSON([]string{typedToken, "a.example", "staging"}), argsOf(s), "an empty field keeps what was typed")
+}
+
+func TestGivingUpGoesBackToTheValuesFromBeforeThePage(t *testing.T) {
+	s := startWithTypedToken(t)
+	link := askForLink(t, s, `{"token":"<ask>","host":"b.example"}`)
+	fetch(t, link, "token=wrong-token")
+	s.ExpectChanges()
+	fetch(t, link, ":cancel=1")
+	s.ExpectChanges()
+	assert.Contains(t, s.Ask(Call(2, "work", "{}")).Text(), "The user cancelled")
+	assert.Contains(t, s.Ask(Update(3, "{}")).Text(), "Calls go on")
+	assert.Equal(t, JSON([]string{typedToken, "a.example", "prod"}), argsOf(s))
+}
+
+func TestThePagesTimes(t *testing.T) {
+	config := Config(t, "server", "{{token}}")
+	config.Wait, config.Pages = true, new(page.Server)
+	link, err := config.Pages.Open(page.Form{}, nil) // a listener inside the bubble would stop its clock
+	require.NoError(t, err)
+	link.Close(report.Outcome{})
+	Simulate(t, config, func(t *testing.T, s *Sim) {
+		s.Ask(Initialize(0, "test", `{"elicitation":{"url":{}}}`))
+		began := time.Now()
+		s.Send(Update(1, `{"token":"<ask>"}`))
+		question := s.ExpectMethod("elicitation/create")
+		assert.Regexp(t, linkPattern, s.ExpectReply("1").Text())
+		assert.Equal(t, 45*time.Second, time.Since(began))
+		s.Expect(Cancel(question.ID()))
+		s.ExpectMethod("notifications/elicitation/complete")
+		assert.Equal(t, 10*time.Minute, time.Since(began))
+		assert.Regexp(t, "expired.*paused", s.Ask(Call(2, "work", "{}")).Text())
+	})
 }
 
 func TestALegacyClientOpensThePage(t *testing.T) {
@@ -149,7 +204,7 @@ func TestALegacyClientOpensThePage(t *testing.T) {
 	s.Ask(Initialize(0, "test", `{"elicitation":{"url":{}}}`))
 	s.Send(Update(1, `{"token":"<ask>"}`))
 	s.Send(Result(s.ExpectMethod("elicitation/create").ID(), `{"action":"decline"}`))
-	assert.Regexp(t, linkPattern, s.ExpectReply("1").Text())
+	assert.Regexp(t, "declined.*"+linkPattern.String(), s.ExpectReply("1").Text())
 
 	s.Send(Update(2, `{"token":"<ask>"}`))
 	s.ExpectMethod("notifications/elicitation/complete")
@@ -177,6 +232,7 @@ func TestAModernClientOpensThePage(t *testing.T) {
 	}
 	replaced, asked := s.Ask(update), s.Ask(update)
 	assert.Equal(t, "input_required", asked.Get("result.resultType").Str)
+	assert.NotEmpty(t, asked.Get("result.inputRequests.entry.params.elicitationId").Str)
 	assert.True(t, s.Ask(retry(replaced)).IsToolError())
 	s.Send(retry(asked))
 	fetch(t, asked.Get("result.inputRequests.entry.params.url").Str, "token="+typedToken)

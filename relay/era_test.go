@@ -176,20 +176,88 @@ func TestACancelledListenIsForgotten(t *testing.T) {
 	assert.Equal(t, 0, s.Finish(server))
 }
 
-func TestAConfirmationIsGoodForOneChildOnly(t *testing.T) {
+func TestAConfirmationReachesOnlyTheServerThatAskedThatQuestion(t *testing.T) {
+	for name, state := range map[string]string{"with a state": `"requestState":"s",`, "without": ""} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t)
+			server := openModern(s)
+			question := Result(1, `{`+state+`"resultType":"input_required"}`)
+			retry := func(state string) Line {
+				return Request(2, "tools/call", `{"name":"drop",`+state+`"inputResponses":{}}`).Modern()
+			}
+			s.Pass(server, Call(1, "drop", "{}").Modern())
+			s.PassBack(server, question)
+			s.Pass(server, retry(state))
+			s.PassBack(server, Result(2, `{"resultType":"complete"}`))
+
+			server = restartModern(s, server)
+			s.ExpectReply(`"update"`)
+			s.Pass(server, Call(1, "drop", "{}").Modern())
+			server.Send(question)
+			echoed := `"requestState":` + s.ExpectReply("1").Get("result.requestState").Raw + ","
+			assert.Equal(t, -32602, s.Ask(retry(state)).Code(), "the yes to the old server")
+			s.Send(retry(echoed))
+			server.Expect(retry(state))
+		})
+	}
+}
+
+func TestMethodsThatTheModernEraRemovedAreNotFaked(t *testing.T) {
+	s := startUnset(t, "--wait", "--era", "modern")
+	removed := []string{"initialize", "ping", "logging/setLevel", "resources/subscribe", "resources/unsubscribe"}
+	for _, method := range removed {
+		assert.Equal(t, -32601, s.Ask(Request(1, method, "{}").Modern()).Code(), method)
+	}
+	s.Send(Update(2, `{"db":"x"}`).Modern())
+	server := s.Server()
+	server.Answer("server/discover", ModernWelcome)
+	s.ExpectReply("2")
+	for _, method := range removed {
+		s.Pass(server, Request(3, method, "{}").Modern())
+		s.PassBack(server, Failure(3, -32601, "no"))
+	}
+	s.Pass(server, Initialize(4, "test", "{}"))
+	s.PassBack(server, Failure(4, -32600, "modern only"))
+	s.Pass(server, Call(5, "work", "{}").Modern())
+}
+
+func TestAnUnsupportedVersionReachesTheClientAndARetryWorks(t *testing.T) {
+	s := start(t)
+	list := Request(1, "tools/list", "{}").Modern()
+	refusal := func(id string) Line {
+		return Failure(id, -32022, "no").Replace(`"message"`, `"data":{"supported":["2026-07-28"]},"message"`)
+	}
+	s.Send(list.Replace("2026-07-28", "1900-01-01"))
+	server := s.Server()
+	server.Send(refusal(server.ExpectMethod("server/discover").ID()))
+	server.ExpectMethod("tools/list")
+	s.PassBack(server, refusal("1"))
+	s.Pass(server, list)
+	server.Send(Result(1, `{"tools":[]}`))
+	assert.Equal(t, []string{"update_args"}, s.ExpectReply("1").Tools())
+	s.Send(Update(2, "{}").Modern())
+	assert.Equal(t, ModernMeta, s.Server().ExpectMethod("server/discover").Get("params._meta").Raw)
+}
+
+func TestASlowServerKeepsItsEra(t *testing.T) {
+	s := start(t)
+	server := probe(s)
+	s.Pass(server, Initialize(0, "test", "{}"))
+	server.Send(Result(discover.ID(), ModernWelcome))
+	s.ExpectReply(discover.ID())
+	s.PassBack(server, Failure(0, -32022, "modern only"))
+	s.Pass(server, discover)
+	server.Send(Result(discover.ID(), ModernWelcome))
+	s.ExpectReply(discover.ID())
+	s.Pass(server, Call(1, "work", "{}").Modern())
+}
+
+func TestARefusedListenEndsWithTheServersError(t *testing.T) {
 	s := start(t)
 	server := openModern(s)
-	retry := func(tool string) Line {
-		return Request(2, "tools/call", `{"name":"`+tool+`","requestState":"s","inputResponses":{}}`).Modern()
-	}
-	s.Pass(server, Call(1, "drop", "{}").Modern())
-	s.PassBack(server, Result(1, `{"resultType":"input_required","requestState":"s"}`))
-	assert.Equal(t, -32602, s.Ask(retry("other")).Code())
-	s.Pass(server, retry("drop"))
-	s.PassBack(server, Result(2, `{"resultType":"complete"}`))
-
-	server = restartModern(s, server)
-	s.ExpectReply(`"update"`)
-	assert.Equal(t, -32602, s.Ask(retry("drop")).Code())
+	s.Pass(server, Request(7, "subscriptions/listen", `{"notifications":{"resourceSubscriptions":["a:b"]}}`).Modern())
+	s.ExpectMethod("notifications/subscriptions/acknowledged")
+	s.PassBack(server, Failure(7, -32602, "no such resource"))
+	s.AwaitLog("no such resource")
 	assert.Equal(t, 0, s.Finish(server))
 }

@@ -4,6 +4,7 @@ package relay_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -36,7 +37,7 @@ func TestAServerThatNeedsItsArgumentIsStoodInFor(t *testing.T) {
 	for _, reply := range []Line{call, read} {
 		assert.Regexp(t, `unset: db\..*update_args`, reply.Text())
 	}
-	assert.Equal(t, 0, s.Finish())
+	assert.Equal(t, 1, s.Finish(), "two requests were refused")
 	assert.Contains(t, s.Log(), "can't open {{db}}\n")
 }
 
@@ -202,4 +203,35 @@ func TestAChosenDrainTimeoutAlsoBoundsTheEnd(t *testing.T) {
 	s.EndInput()
 	assert.Contains(t, s.ExpectReply("1").Text(), "--drain-timeout")
 	assert.Equal(t, 1, s.Finish(server))
+}
+
+func TestInitializeAfterAnotherRequestGetsAFreshServer(t *testing.T) {
+	s := start(t)
+	s.Send(Request(1, "prompts/list", "{}"), Initialize(0, "late", `{"roots":{}}`))
+	first := s.Server()
+	first.Handshake()
+	first.Answer("prompts/list", "{}")
+	s.ExpectReply("1")
+	first.Leave()
+	server := s.Server()
+	assert.Equal(t, Initialize(0, "late", `{"roots":{}}`), server.Answer("initialize", Welcome))
+	s.ExpectReply("0")
+	s.Pass(server, Notification("notifications/initialized", "{}"))
+	assert.Equal(t, 0, s.Finish(server))
+}
+
+func TestAMistakeInTheConfigGetsAdviceThatFixesIt(t *testing.T) {
+	for command, isConfig := range map[string]bool{
+		"no-such-server {{db}}":                         true,
+		"cd / && no-such-server {{db}}":                 true,
+		"echo npm error 404 Not Found >&2; false {{a}}": true,
+		"{{program}} serve":                             false,
+	} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			text := Start(t, "--stdio", command).Ask(Call(1, "work", "{}")).Text()
+			assert.Equal(t, isConfig, strings.Contains(text, "client's config"), text)
+			assert.Equal(t, !isConfig, strings.Contains(text, "update_args"), text)
+		})
+	}
 }

@@ -100,20 +100,15 @@ func TestTheBacklogIsCapped(t *testing.T) {
 	s.RoundTrip(s.Updated("5"))
 }
 
-func TestAClientThatStopsReadingLosesNothing(t *testing.T) {
-	s := start(t)
-	server := s.Open()
-	note := Notification("notifications/message", `{"data":"`+mebibyte[:1000]+`"}`)
-	const count = 8000 // more than the pipes hold
-	go func() {
-		for range count {
-			_ = server.TrySend(note) // a failure shows as a missing line
-		}
-	}()
-	s.Pass(server, Call(1, "work", "{}"))
-	for range count {
-		s.Expect(note)
+func TestALargeMessageFitsInLittleAddressSpace(t *testing.T) {
+	if skipIfHeavy(t); runtime.GOOS != "linux" {
+		t.Skip("other systems don't enforce the limit")
 	}
+	s := StartCommand(t, exec.Command("sh", "-c", `ulimit -v 2097152 && exec superargs -- server`))
+	server := s.Open()
+	text := `{"text":"` + strings.Repeat(mebibyte, 100) + `"}`
+	s.Pass(server, Call(1, "work", text))
+	s.PassBack(server, Result(1, text))
 }
 
 func TestAnUnreadStderrStallsNothing(t *testing.T) {

@@ -19,9 +19,11 @@ type model struct {
 	t      *testing.T
 	random *rand.Rand
 	modern bool
+	gentle bool
 
 	db      string
 	paused  bool
+	failed  bool // the client has seen superargs refuse or fail a request
 	crashed bool // a crash may have reached the present child or its successors
 	sent    []*expectation
 }
@@ -38,7 +40,7 @@ type expectation struct {
 func TestEveryRequestGetsOneReplyFromItsOwnChild(t *testing.T) {
 	for seed := range uint64(40) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			m := &model{Session: start(t), t: t, random: rand.New(rand.NewPCG(seed, 0)), modern: seed%2 == 1, db: "first"}
+			m := &model{Session: start(t), t: t, random: rand.New(rand.NewPCG(seed, 0)), modern: seed%2 == 1, gentle: seed%4 < 2, db: "first"}
 			m.Each((*Server).Echo)
 			m.open()
 			for range 10 + m.random.IntN(60) {
@@ -51,7 +53,11 @@ func TestEveryRequestGetsOneReplyFromItsOwnChild(t *testing.T) {
 			for _, e := range m.sent {
 				assert.True(t, e.replies == 1 || e.cancelled, "no reply to %s", e.line)
 			}
-			assert.Contains(t, []int{0, 1}, m.ExitCode())
+			if code := m.ExitCode(); m.failed {
+				assert.Equal(t, 1, code)
+			} else {
+				assert.Equal(t, 0, code)
+			}
 		})
 	}
 }
@@ -89,6 +95,7 @@ func (m *model) step() {
 	// The server answers in order, so only what follows a crash can be lost to it.
 	work := expectation{text: `["` + m.db + `"]`, mayFail: m.crashed, mustFail: m.paused}
 	switch n := m.random.IntN(20); {
+	case m.gentle && (n == 13 || n == 14 || n == 15 && m.modern): // some sessions must end well
 	case n < 7:
 		m.call("work", "{}", work)
 	case n < 9:
@@ -126,6 +133,7 @@ func (m *model) check(line Line) {
 	require.Equal(m.t, 1, e.replies, "a second reply to %s: %s", e.line, line)
 	switch failed := line.IsToolError() || line.Code() != 0; {
 	case failed:
+		m.failed = true
 		require.True(m.t, e.mayFail || e.mustFail, "%s got %s", e.line, line)
 	case e.mustFail:
 		require.Fail(m.t, "it should not have run", "%s got %s", e.line, line)

@@ -1,82 +1,36 @@
 package relay
 
-import "time"
-
-const (
-	maxBacklog      = 256 << 20 // of requests not yet written to the child
-	requestOverhead = 256       // so that a flood of tiny requests meets the limit too
+import (
+	"superargs/relay/client"
+	"superargs/relay/wire"
 )
 
-// overflows reports whether r is past the limit. An update never is: it is the way out.
-func (s *Session) overflows(r *request) bool {
-	backlog := s.heldBytes
-	if s.run != nil {
-		backlog += s.run.toChild.Size()
-	}
-	return backlog > 0 && backlog+len(r.msg.Line) > maxBacklog && !s.isUpdate(r) && !s.wrapsUpdate(r)
+// requestOverhead is counted for each held request, so that a flood of tiny ones meets the limit too.
+const requestOverhead = 512
+
+// A queue holds the client's requests that must wait, in order of arrival.
+type queue struct {
+	items []heldRequest
+	bytes int
 }
 
-// submit dispatches r, or holds it behind whatever came earlier.
-func (s *Session) submit(r *request) {
-	if len(s.held) > 0 || !s.dispatch(r) {
-		s.keep(r)
-		r.cost = len(r.msg.Line) + requestOverhead
-		s.held = append(s.held, r)
-		s.heldBytes += r.cost
-	}
+type heldRequest struct {
+	request *client.Request
+	message wire.Kept
 }
 
-// inTurn runs event after the requests that came earlier.
-func (s *Session) inTurn(event func()) { s.submit(&request{body: noBody, event: event}) }
+func (q *queue) isEmpty() bool { return len(q.items) == 0 }
 
-// dispatchHeld lets held requests go, in order, until one must wait.
-func (s *Session) dispatchHeld() {
-	for len(s.held) > 0 && (s.held[0].closed || s.dispatch(s.held[0])) {
-		s.heldBytes -= s.held[0].cost
-		s.held[0].cost, s.held[0] = 0, nil
-		s.held = s.held[1:]
-	}
+func (q *queue) add(r *client.Request, msg wire.Message) {
+	q.items = append(q.items, heldRequest{r, msg.Keep()})
+	q.bytes += msg.Size() + requestOverhead
 }
 
-// keep makes r outlive its line, and lets a cancellation find it.
-func (s *Session) keep(r *request) {
-	if r.kept {
-		return
-	}
-	msg := r.msg.Clone()
-	r.kept, r.body = true, &body{msg, r.meta.In(msg.Line), time.Now()}
-	if r.id != "" {
-		s.ours.add(r)
-	}
-}
-
-func (s *Session) release(r *request) {
-	if r.kept {
-		s.ours.remove(r)
-	}
-}
-
-// cancel makes sure that the request gets no reply and, if held, never runs.
-func (s *Session) cancel(notice *request) {
-	id := notice.msg.Params.Get("requestId")
-	if s.run != nil {
-		if r := s.run.sent.find(id); r != nil && r.onReply == nil {
-			s.run.sent.remove(r)
-			s.forward(notice)
-			return
-		}
-	}
-	r := s.ours.find(id)
-	if r != nil {
-		r.closed = true
-		s.release(r)
-		s.heldBytes -= r.cost
-		r.cost, r.body = 0, noBody
-		if r.onCancel != nil {
-			r.onCancel()
-		}
-	}
-	if (r == nil || r.method == methodListen) && (s.state == running || s.state == draining) {
-		s.forward(notice)
+// release offers requests to route, in order, until one must wait.
+func (q *queue) release(route func(*client.Request, wire.Message) (mustWait bool)) {
+	for !q.isEmpty() && !route(q.items[0].request, q.items[0].message.Message()) {
+		q.bytes -= q.items[0].message.Message().Size() + requestOverhead
+		q.items[0] = heldRequest{}
+		q.items = q.items[1:]
 	}
 }

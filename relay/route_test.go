@@ -117,6 +117,7 @@ func TestABadClientLineGetsItsCauseAndServiceGoesOn(t *testing.T) {
 		{`{`, -32700, "null", "pretty-printed"},
 		{`{"id":6,"method":"a"}`, -32600, "6", `"jsonrpc":"2.0"`},
 		{`{"jsonrpc":"2.0","id":null,"method":"a"}`, -32600, "null", `"id" must be`},
+		{Request(7, "tools/list", "null"), -32600, "7", `"params" must be an object`},
 	} {
 		s.Send(bad.line)
 		reply := s.ExpectReply(bad.id)
@@ -125,7 +126,7 @@ func TestABadClientLineGetsItsCauseAndServiceGoesOn(t *testing.T) {
 		assert.NotContains(t, reply, "hunter2")
 		s.RoundTrip(server)
 	}
-	assert.Equal(t, 0, s.Finish(server))
+	assert.Equal(t, 1, s.Finish(server))
 	assert.NotContains(t, s.Log(), "hunter2")
 }
 
@@ -167,4 +168,35 @@ func TestACancelledHeldCallNeverRuns(t *testing.T) {
 	server.Expect(Call(2, "work", "{}"))
 	s.PassBack(server, Result(2, "{}"))
 	assert.Equal(t, 0, s.Finish(server))
+}
+
+func TestAReplyIsFoundHoweverItIsWritten(t *testing.T) {
+	s := start(t)
+	s.Send(Initialize(0, "test", "{}"))
+	server := s.Server()
+	server.ExpectMethod("initialize")
+	server.Send("busy..." + Result(0, Welcome))
+	s.ExpectReply("0")
+	for _, written := range []string{
+		"{\n  \"jsonrpc\": \"2.0\",\n  \"id\": 7,\n  \"result\": {\n    \"n\": 1\n  }\n}\n",
+		string(Result(`"7"`, `{"n":1}`)) + "\n",
+		`{"level":"debug","id":7,"sent":{"jsonrpc":"2.0"}}` + "\n" + string(Result(7, `{"n":1}`)) + "\n",
+		string(Result(7, `{"n":1}`)),
+	} {
+		s.Pass(server, Call(7, "work", "{}"))
+		server.SendRaw(written)
+		assert.EqualValues(t, 1, s.ExpectReply("7").Get("result.n").Int(), written)
+	}
+	assert.Equal(t, 0, s.Finish(server))
+}
+
+func TestOurOwnIDsAreIntegersThatNeverClashWithTheClients(t *testing.T) {
+	s := start(t, "--call-tool", "always")
+	server := s.Open()
+	s.Send(Call(1, "call_tool", "{}"))
+	ours := server.ExpectMethod("tools/list").ID()
+	assert.Regexp(t, `^\d+$`, ours)
+	s.Send(Request(ours, "ping", "{}"))
+	assert.NotEqual(t, ours, server.Answer("ping", "{}").ID())
+	s.Expect(Result(ours, "{}"))
 }

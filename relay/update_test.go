@@ -110,7 +110,7 @@ func TestAFailedUpdateKeepsItsValues(t *testing.T) {
 	s.Send(Update(2, `{"user":"me"}`))
 	server := s.Updated("2")
 	assert.Equal(t, []string{"right", "me"}, server.Args)
-	assert.Equal(t, 0, s.Finish(server))
+	assert.Equal(t, 1, s.Finish(server), "an earlier update failed")
 }
 
 func TestNoCallRunsAfterARefusedUpdate(t *testing.T) {
@@ -168,7 +168,7 @@ func TestResumingNeedsEveryNameAgainOrNone(t *testing.T) {
 		s.RoundTrip(server)
 	}
 	assert.Equal(t, []string{"staging", "you"}, server.Args)
-	assert.Equal(t, 0, s.Finish(server))
+	assert.Equal(t, 1, s.Finish(server), "an earlier update failed")
 }
 
 func TestAnUpdateWithoutAnIDStillRuns(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"superargs/child"
@@ -15,34 +14,41 @@ import (
 	"superargs/template/mask"
 )
 
-// Run prints the report, and says whether the command can work. flags are those
+// Run prints the report, which says why it has failed, if it has. flags are those
 // to repeat in the config entry. The end of ctx ends the trial start.
-func Run(ctx context.Context, out io.Writer, config relay.Config, flags []string) (ok bool) {
+func Run(ctx context.Context, out io.Writer, config relay.Config, flags []string) error {
 	section := func(title string, lines ...string) {
 		_, _ = fmt.Fprintf(out, "%s\n  %s\n\n", title, strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  "))
 	}
 	t := config.Template
 	section("Command", describeCommand(t)...)
 	section("Arguments", describeArgs(t)...)
-	if warnings := t.Warnings(os.Environ()); warnings != nil {
+	if inherited := t.Inherited(); inherited != nil {
+		section("Inherited variables with placeholders", inherited...)
+	}
+	if warnings := config.Warnings(); warnings != nil {
 		section("Warnings", warnings...)
 	}
 
-	program, found := findProgram(t)
-	section("Program", mask.NewSet().Text(program))
-	if !found {
-		return false
+	program, err := findProgram(t)
+	if err != nil {
+		section("Program", mask.NewSet().Text(err.Error()))
+		return err
 	}
-	result, ok := trial(ctx, config)
+	section("Program", program)
+	result, trialErr := try(ctx, config, func(text string) { section("Profile", text) })
+	if trialErr != nil {
+		result = trialErr.Error()
+	}
 	section("Trial start", result)
 
 	entry, err := configEntry(t, flags)
 	if err != nil {
 		section("Config entry", "none: "+err.Error())
-		return false
+		return err
 	}
 	_, err = fmt.Fprintf(out, "For claude_desktop_config.json:\n\n%s\n", entry)
-	return ok && err == nil
+	return cmp.Or(trialErr, err)
 }
 
 func describeCommand(t *template.Template) []string {
@@ -79,6 +85,7 @@ func describeArgs(t *template.Template) []string {
 		}
 		note(!arg.HasDefault, "unset until the conversation gives it")
 		note(arg.HasDefault, "defaults to %q", arg.Default)
+		note(arg.Secret, "is a secret")
 		note(arg.Pattern != "", "must match %s", arg.Pattern)
 		note(arg.Limit() != "", "stands in %s, so only harmless characters are accepted", arg.Limit())
 		note(arg.ShowsInProcessList(), "will show in ps; for a secret, prefer NAME={{%s}} if the server reads a variable", arg.Name)
@@ -89,23 +96,23 @@ func describeArgs(t *template.Template) []string {
 	return lines
 }
 
-func findProgram(t *template.Template) (text string, found bool) {
+func findProgram(t *template.Template) (string, error) {
 	if t.ProgramIsUnset(nil) {
-		return "depends on an argument that is unset", true
+		return "depends on an argument that is unset", nil
 	}
 	cmd := t.Fill(nil)
 	path, err := child.Find(cmd)
 	if err != nil {
-		return err.Error(), false
+		return "", err
 	}
 	// A shell is always found, and a trial may be withheld, so look at what it runs too.
 	if program := t.ShellProgram(); program != "" {
 		cmd.Args = []string{program}
 		inner, err := child.Find(cmd)
 		if err != nil {
-			return err.Error(), false
+			return "", err
 		}
 		path += "\n" + inner
 	}
-	return path, true
+	return path, nil
 }

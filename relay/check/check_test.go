@@ -22,7 +22,7 @@ func check(t *testing.T, dir string, play func(*Server), args ...string) (report
 	listener := Listen(t)
 	listener.Each(play)
 	cmd := exec.Command(Binary(), append([]string{"--check"}, args...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), SocketVariable+"="+listener.Path(), "API_KEY={{key}}")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), SocketVariable+"="+listener.Path(), "ZONE={{zone:-eu}}")
 	out, _ := cmd.Output() // the status is in ProcessState
 	return string(out), cmd.ProcessState.ExitCode()
 }
@@ -39,7 +39,7 @@ func TestTheReportNamesTheCause(t *testing.T) {
 		code    int
 		says    []string
 	}{
-		{"server {{db}}", (*Server).Echo, 0, []string{"word      {{db}}", "will show in ps", "/server\n", "Tools: echo, update_args", "API_KEY={{key}}"}},
+		{"server {{db}}", (*Server).Echo, 0, []string{"word      {{db}}", "will show in ps", "/server\n", "Tools: echo, update_args", "ZONE={{zone:-eu}}"}},
 		{"server {{db}}", complain, 0, []string{"waiting for its arguments", "no such database", "mcpServers"}},
 		{"server {{db:-x}}", complain, 1, []string{"exit status 4", "no such database"}},
 		{"server pg://{{host}}", complain, 0, []string{"waiting for its arguments. Still unset: host."}},
@@ -79,6 +79,31 @@ func TestThePrintedEntryWorksElsewhere(t *testing.T) {
 		s := StartCommand(t, cmd)
 		assert.Contains(t, s.Ask(Request(1, "tools/list", "{}")), "One, two")
 		s.Send(Update(2, `{"db":"x"}`))
-		assert.Equal(t, []string{"a b", "x"}, s.Updated("2").Args)
+		assert.Equal(t, []string{"a b", "x"}, s.Server().Args)
 	}
+}
+
+func TestAProfileIsTried(t *testing.T) {
+	dir := t.TempDir()
+	const profiles = "[good]\npw = { command = ['echo', 'sesame'] }\n[bad]\npw = { command = ['false'] }\n"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "p.toml"), []byte(profiles), 0o600))
+	words := []string{"--profiles", "p.toml", "--", "server", "pg://me:{{pw}}@host"}
+	report, code := check(t, dir, (*Server).Echo, append([]string{"--profile", "good"}, words...)...)
+	assert.Equal(t, 0, code, report)
+	assert.Contains(t, report, "Tools: echo")
+	assert.Contains(t, report, `"--profiles=`+filepath.Join(dir, "p.toml"))
+	assert.NotContains(t, report, "sesame")
+
+	report, code = check(t, dir, (*Server).Echo, append([]string{"--profile", "bad"}, words...)...)
+	assert.Equal(t, 1, code)
+	assert.Contains(t, report, "exit status 1")
+
+	report, code = check(t, dir, func(server *Server) {
+		server.Handshake()
+		server.Answer("tools/list", `{"tools":[]}`)
+		server.Send(Failure(server.ExpectMethod("resources/list").ID(), -32603, "password sesame is wrong"))
+		server.Echo()
+	}, append([]string{"--profile", "good"}, words...)...)
+	assert.Equal(t, 1, code)
+	assert.Contains(t, report, "password {{pw}} is wrong")
 }

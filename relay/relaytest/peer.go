@@ -16,14 +16,26 @@ import (
 // A Peer is one end of a conversation with superargs. It reads only when told
 // to, so a test that doesn't ask plays a peer that has stopped reading.
 type Peer struct {
-	In, Out *os.File
+	In, Out *os.File // nil in a Sim
 
-	t     testing.TB
-	lines *bufio.Reader
+	t        testing.TB
+	in, out  stream
+	patience time.Duration
+	lines    *bufio.Reader
 }
 
-func newPeer(t testing.TB, in, out *os.File) Peer {
-	return Peer{In: in, Out: out, t: t, lines: bufio.NewReaderSize(in, 1<<16)}
+type stream interface {
+	io.ReadWriteCloser
+	SetReadDeadline(time.Time) error
+	SetWriteDeadline(time.Time) error
+}
+
+func newPeer(t testing.TB, in, out stream) Peer {
+	p := Peer{t: t, in: in, out: out, patience: time.Hour, lines: bufio.NewReaderSize(in, 1<<16)}
+	if file, isReal := in.(*os.File); isReal {
+		p.In, p.Out, p.patience = file, out.(*os.File), Patience
+	}
+	return p
 }
 
 // TrySend writes lines in one burst.
@@ -37,8 +49,8 @@ func (p *Peer) TrySend(lines ...Line) error {
 }
 
 func (p *Peer) write(text string) error {
-	_ = p.Out.SetWriteDeadline(time.Now().Add(Patience))
-	_, err := io.WriteString(p.Out, text)
+	_ = p.out.SetWriteDeadline(time.Now().Add(p.patience))
+	_, err := io.WriteString(p.out, text)
 	return err
 }
 
@@ -56,7 +68,7 @@ func (p *Peer) SendRaw(text string) {
 
 // TryNext returns the next line, or why there is none.
 func (p *Peer) TryNext() (Line, error) {
-	_ = p.In.SetReadDeadline(time.Now().Add(Patience))
+	_ = p.in.SetReadDeadline(time.Now().Add(p.patience))
 	line, err := p.lines.ReadString('\n')
 	return Line(strings.TrimSuffix(line, "\n")), err
 }
@@ -110,4 +122,29 @@ func (p *Peer) ExpectEnd() {
 	line, err := p.TryNext()
 	require.Empty(p.t, line)
 	require.ErrorIs(p.t, err, io.EOF)
+}
+
+// Handshake answers an initialize that superargs replays or makes up, and returns it.
+func (p *Peer) Handshake() Line {
+	p.t.Helper()
+	initialize := p.ExpectMethod("initialize")
+	p.Send(Result(initialize.ID(), Welcome))
+	p.ExpectMethod("notifications/initialized")
+	return initialize
+}
+
+// Answer reads a request and replies to it.
+func (p *Peer) Answer(method, result string) Line {
+	p.t.Helper()
+	request := p.ExpectMethod(method)
+	p.Send(Result(request.ID(), result))
+	return request
+}
+
+// ExpectChanges reads the three announcements of a restart.
+func (p *Peer) ExpectChanges() {
+	p.t.Helper()
+	for _, list := range []string{"tools", "prompts", "resources"} {
+		p.ExpectMethod("notifications/" + list + "/list_changed")
+	}
 }

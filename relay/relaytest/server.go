@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -145,23 +146,6 @@ func (s *Server) Exit(code byte) {
 // Gone is closed when the process has ended, for whatever reason.
 func (s *Server) Gone() <-chan struct{} { return s.gone }
 
-// Handshake answers an initialize that superargs replays or makes up, and returns it.
-func (s *Server) Handshake() Line {
-	s.t.Helper()
-	initialize := s.ExpectMethod("initialize")
-	s.Send(Result(initialize.ID(), Welcome))
-	s.ExpectMethod("notifications/initialized")
-	return initialize
-}
-
-// Answer reads a request and replies to it.
-func (s *Server) Answer(method, result string) Line {
-	s.t.Helper()
-	request := s.ExpectMethod(method)
-	s.Send(Result(request.ID(), result))
-	return request
-}
-
 // Refuse answers the greeting with an error, and leaves when it is stopped for that.
 func (s *Server) Refuse(code int, message string) {
 	s.t.Helper()
@@ -180,7 +164,7 @@ func (s *Server) Leave() {
 }
 
 // Echo plays a server of both eras. A tool's result is the server's arguments,
-// except that "hang" has none and "crash" ends the process.
+// except that "hang" has none, "crash" ends the process, and "spell" puts a dot between their letters.
 func (s *Server) Echo() {
 	for {
 		line, err := s.TryNext()
@@ -194,6 +178,8 @@ func (s *Server) Echo() {
 			return
 		case tool == "hang" || line.ID() == "" || line.Method() == "subscriptions/listen":
 			continue
+		case tool == "spell":
+			result = `{"content":[{"type":"text","text":` + JSON(strings.Join(strings.Split(JSON(s.Args), ""), "·")) + `}]}`
 		case line.Method() == "initialize":
 			result = Welcome
 		case line.Method() == "server/discover":

@@ -105,14 +105,6 @@ func (s *Session) RoundTrip(server *Server) {
 	s.PassBack(server, Result(999, `{"content":[]}`))
 }
 
-// ExpectChanges reads the three announcements of a restart.
-func (s *Session) ExpectChanges() {
-	s.Peer.t.Helper()
-	for _, list := range []string{"tools", "prompts", "resources"} {
-		s.ExpectMethod("notifications/" + list + "/list_changed")
-	}
-}
-
 // Updated plays the new server of a legacy client's update, and reads the report of success.
 func (s *Session) Updated(id string) *Server {
 	s.Peer.t.Helper()

@@ -2,43 +2,54 @@ package wire
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/sourcegraph/jsonrpc2"
 )
 
 // Encode returns the JSON of one of our own values, none of which can fail to encode.
-func Encode(value any) string {
+func Encode(value any) JSON {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
 		panic(err)
 	}
-	return strings.TrimSuffix(text.String(), "\n")
+	return JSON(strings.TrimSuffix(text.String(), "\n"))
 }
 
-// Request returns a request of ours, or a notification if id is "". Here and
-// below ids are raw JSON, since jsonrpc2's own type can't hold -1 or 2^64.
-func Request(id, method, params string) string {
-	return compose(Field{"id", id}, Field{"method", `"` + method + `"`}, Field{"params", params})
+// Request returns a request of ours, or a notification if id is "".
+func Request(id ID, method string, params JSON) Message {
+	return compose(id, Text("method", method), Field{"params", params})
 }
 
 // Result returns a reply of ours.
-func Result(id, result string) string { return compose(Field{"id", id}, Field{"result", result}) }
+func Result(id ID, result JSON) Message { return compose(id, Field{"result", result}) }
 
 // Failure returns an error reply of ours.
-func Failure(id string, code int64, message string) string {
-	return compose(Field{"id", id}, Field{"error", Encode(jsonrpc2.Error{Code: code, Message: message})})
+func Failure(id ID, failure *jsonrpc2.Error) Message {
+	return compose(id, Field{"error", Encode(failure)})
 }
 
-func compose(fields ...Field) string {
-	return Value{Raw: `{"jsonrpc":"2.0"}`}.With(slices.DeleteFunc(fields, func(f Field) bool { return f.Raw == "" })...)
+// InternalError returns the error for a request that is sound but can't be served.
+func InternalError(why string) *jsonrpc2.Error {
+	return &jsonrpc2.Error{Code: jsonrpc2.CodeInternalError, Message: why}
+}
+
+func compose(id ID, fields ...Field) Message {
+	return Parse(string(Object(append([]Field{{"jsonrpc", `"2.0"`}, {"id", JSON(id)}}, fields...)...)))
 }
 
 // Text returns a field that holds a string.
 func Text(key, text string) Field { return Field{key, Encode(text)} }
 
-// Object returns the JSON of an object.
-func Object(fields ...Field) string { return Value{}.With(fields...) }
+// Object returns an object of the fields that have a value, in their order.
+func Object(fields ...Field) JSON {
+	var members []string
+	for _, f := range fields {
+		if f.Value != "" {
+			members = append(members, `"`+f.Key+`":`+string(f.Value))
+		}
+	}
+	return JSON("{" + strings.Join(members, ",") + "}")
+}

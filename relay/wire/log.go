@@ -16,6 +16,7 @@ const (
 type Log struct {
 	out     *Outbox
 	dropped atomic.Int64
+	stalled atomic.Int64 // the backlog when the reader last let us wait in vain
 }
 
 // NewLog writes to w.
@@ -27,31 +28,47 @@ func NewLog(w io.Writer) *Log {
 
 // Printf adds a line of ours. It never waits.
 func (l *Log) Printf(format string, args ...any) {
-	l.add(fmt.Appendf(nil, "superargs: "+format+"\n", args...))
+	l.add(fmt.Sprintf("superargs: "+format+"\n", args...))
 }
 
-// Write adds the child's text. It waits for a reader who is only slower than
-// the child, and does so early, to leave room for our own lines.
+// Write adds the server's text. It waits for a reader who is only slower than
+// the server, and does so early, to leave room for our own lines.
 func (l *Log) Write(text []byte) (int, error) {
-	l.out.Pace(maxLogBacklog/2, logPatience)
-	l.add(text)
+	l.awaitReader(maxLogBacklog / 2)
+	l.add(stringOf(text))
 	return len(text), nil
 }
 
-func (l *Log) add(text []byte) {
+// Flush waits a moment for the reader, unless it has stopped.
+func (l *Log) Flush() {
+	l.add("") // tells of what was dropped, even if nothing follows
+	l.awaitReader(0)
+}
+
+func (l *Log) add(text string) {
 	if l.out.Size() > maxLogBacklog {
 		l.dropped.Add(int64(len(text)))
 		return
 	}
 	if dropped := l.dropped.Swap(0); dropped > 0 {
-		l.out.Put(fmt.Sprintf("\nsuperargs: dropped %d bytes of stderr that nobody read", dropped))
+		l.out.putText(fmt.Sprintf("\nsuperargs: dropped %d bytes of stderr that nobody read\n", dropped))
 	}
 	l.out.putText(text)
-	l.out.FlushSoon()
+	l.out.Offer()
 }
 
-// Flush waits a moment for the reader, unless it has stopped.
-func (l *Log) Flush() {
-	l.add(nil) // tells of what was dropped, even if nothing follows
-	l.out.Pace(0, logPatience)
+// awaitReader waits if more than backlog is unread. A reader that has stopped is waited for only once.
+func (l *Log) awaitReader(backlog int) {
+	size := int64(l.out.Size())
+	if stalled := l.stalled.Load(); stalled > 0 && size >= stalled {
+		return
+	}
+	l.stalled.Store(0)
+	if size > int64(backlog) {
+		select {
+		case <-l.out.Emptied():
+		case <-time.After(logPatience):
+			l.stalled.Store(size)
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,18 +13,18 @@ import (
 
 func TestParseReadsTheEnvelope(t *testing.T) {
 	const line = ` { "params" : {"id":1,"method":"inner"} , "\u006dethod":"tools\/call","jsonrpc":"2.0", "id":9007199254740993 } `
-	m, fault := ParseClient(line, notes{})
-	require.Nil(t, fault)
-	assert.Equal(t, "tools/call", m.Method)
-	assert.Equal(t, Value{Raw: "9007199254740993", At: strings.Index(line, "900")}, m.ID)
-	assert.Equal(t, "inner", m.Params.Get("method").Text())
-	assert.False(t, m.Result.Exists())
+	m := Parse(line)
+	require.Nil(t, m.Fault())
+	assert.Equal(t, "tools/call", m.Method())
+	assert.Equal(t, ID("9007199254740993"), m.ID())
+	assert.Equal(t, "inner", m.Params().Get("method").Text())
+	assert.False(t, m.Result().Exists())
 }
 
 func TestOfDuplicateKeysTheLastCounts(t *testing.T) {
-	m, fault := ParseClient(`{"jsonrpc":"2.0","id":1,"id":2,"method":"a","method":"b","params":{"name":"x","n\u0061me":"y"}}`, notes{})
-	require.Nil(t, fault)
-	assert.Equal(t, []string{"2", "b", "y"}, []string{m.ID.Raw, m.Method, m.Params.Get("name").Text()})
+	m := Parse(`{"jsonrpc":"2.0","id":1,"id":2,"method":"a","method":"b","params":{"name":"x","n\u0061me":"y"}}`)
+	require.Nil(t, m.Fault())
+	assert.Equal(t, []string{"2", "b", "y"}, []string{string(m.ID()), m.Method(), m.Params().Get("name").Text()})
 }
 
 func TestValidJSONThatIsNoMessage(t *testing.T) {
@@ -37,7 +39,7 @@ func TestValidJSONThatIsNoMessage(t *testing.T) {
 		`{"jsonrpc":"2.0","method":"a","id":null}`:    `"id" must be`,
 		`{"jsonrpc":"2.0","method":"a","params":"x"}`: `"params" must be`,
 	} {
-		_, fault := Parse(line)
+		fault := Parse(line).Fault()
 		require.NotNil(t, fault, line)
 		assert.EqualValues(t, jsonrpc2.CodeInvalidRequest, fault.Code, line)
 		assert.Contains(t, fault.Message, cause, line)
@@ -62,11 +64,12 @@ func TestBrokenLinesGiveTheirCauseAndID(t *testing.T) {
 		{strings.Repeat("[", 3_000_000), "nesting deeper", ""},
 		{`{"params":` + strings.Repeat("[", maxDepth) + strings.Repeat("]", maxDepth) + `,"id":4}`, "nesting deeper", "4"},
 	} {
-		m, fault := Parse(c.line)
+		m := Parse(c.line)
+		fault := m.Fault()
 		require.NotNil(t, fault, "%.80s", c.line)
 		assert.EqualValues(t, jsonrpc2.CodeParseError, fault.Code, "%.80s", c.line)
 		assert.Contains(t, fault.Message, c.cause, "%.80s", c.line)
-		assert.Equal(t, c.id, m.ID.Raw, "%.80s", c.line)
+		assert.Equal(t, ID(c.id), m.ID(), "%.80s", c.line)
 	}
 }
 
@@ -74,43 +77,52 @@ func TestNestingUpToTheLimitIsValid(t *testing.T) {
 	assert.NoError(t, CheckJSON(strings.Repeat("[", maxDepth)+strings.Repeat("]", maxDepth)))
 }
 
-func TestOnlyParseClientNeedsUTF8(t *testing.T) {
-	const latin1 = "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":\"caf\xe9\"}"
-	_, fault := Parse(latin1)
-	assert.Nil(t, fault)
-	for _, line := range []string{latin1, "{\x00\"\x00", "\x00{\x00\"", "\xff\xfe{\x00"} {
-		_, fault = ParseClient(line, notes{})
-		require.NotNil(t, fault)
-		assert.Contains(t, fault.Message, "not UTF-8")
+func TestOnlyAClientNeedsUTF8AndAnObjectOfParams(t *testing.T) {
+	const latin1, null = "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":\"caf\xe9\"}", `{"jsonrpc":"2.0","id":1,"method":"a","params":null}`
+	assert.Nil(t, Parse(latin1).Fault())
+	assert.Nil(t, Parse(null).Fault())
+	for line, cause := range map[string]string{
+		latin1: "not UTF-8", "{\x00\"\x00": "not UTF-8", "\x00{\x00\"": "not UTF-8", "\xff\xfe{\x00": "not UTF-8",
+		null: "must be an object", strings.Replace(null, "null", "[]", 1): "must be an object",
+	} {
+		messages, _ := readAll(NewClientReader(strings.NewReader(line)))
+		require.NotNil(t, messages[0].Fault())
+		assert.Contains(t, messages[0].Fault().Message, cause)
 	}
 }
 
 func TestKeysMatchAsAPeerWouldRespellThem(t *testing.T) {
-	key := func(id string) Key { return Value{Raw: id}.Key() }
-	assert.Equal(t, key(`"a"`), key(`"\u0061"`))
-	assert.Equal(t, key(`0`), key(`-0`))
-	assert.Equal(t, key(`10`), key(`1e1`))
-	assert.Equal(t, key(`9007199254740993`), key(`9007199254740992`))
-	assert.NotEqual(t, key(`1`), key(`"1"`))
-	assert.NotEqual(t, key(`0`), key(`""`))
+	for a, b := range map[ID]ID{`"a"`: `"\u0061"`, `0`: `-0`, `10`: `1e1`, `9007199254740993`: `9007199254740992`, `1`: `"1"`} {
+		assert.Equal(t, a.Key(), b.Key(), a)
+	}
+	assert.NotEqual(t, ID(`0`).Key(), ID(`""`).Key())
+	assert.NotEqual(t, ID(`"1e1"`).Key(), ID(`10`).Key())
 }
 
 func TestALoneSurrogateSparesTheNextCharacter(t *testing.T) {
-	assert.Equal(t, "\uFFFDA🙂", Value{Raw: `"\ud800\u0041\ud83d\ude42"`}.Text())
+	assert.Equal(t, "\uFFFDA🙂", JSON(`"\ud800\u0041\ud83d\ude42"`).Value().Text())
 }
 
-func TestACloneOutlivesItsLine(t *testing.T) {
+func TestWhatIsKeptOutlivesItsLineAndNothingElseCanBeRead(t *testing.T) {
 	long := strings.Repeat("x", longMember)
-	memory := []byte(`{"jsonrpc":"2.0","id":"a","method":"b","params":{"long":"` + long + `","name":"c"}}`)
-	m, _ := Parse(stringOf(memory))
-	m = m.Clone()
-	clear(memory)
-	assert.Equal(t, []string{`"a"`, "b", long, "c"}, []string{m.ID.Raw, m.Method, m.Params.Get("long").Text(), m.Params.Get("name").Text()})
+	line := `{"jsonrpc":"2.0","id":"a","method":"b","params":{"long":"` + long + `","name":"c"}}`
+	r := NewClientReader(strings.NewReader(line + "\n"))
+	require.NoError(t, r.Fill())
+	m := slices.Collect(r.Messages())[0]
+	kept, params, id, method, name := m.Keep(), m.Params(), m.ID(), m.Method(), m.Params().Get("name").JSON()
+	require.ErrorIs(t, r.Fill(), io.EOF)
+	clear(r.short[:len(line)])
+
+	assert.Equal(t, []string{`"a"`, "b", `"c"`}, []string{string(id), method, string(name)})
+	assert.Equal(t, line, kept.Message().Line())
+	assert.Equal(t, long, kept.Message().Params().Get("long").Text())
+	assert.Panics(t, func() { m.Method() })
+	assert.Panics(t, func() { params.Get("name") })
 }
 
 func TestOwnMessages(t *testing.T) {
-	assert.Equal(t, `{"jsonrpc":"2.0","method":"a"}`, Request("", "a", ""))
-	assert.Equal(t, `{"jsonrpc":"2.0","id":-1,"method":"a","params":{"b":"<\n>"}}`, Request("-1", "a", Object(Text("b", "<\n>"))))
-	assert.Equal(t, `{"jsonrpc":"2.0","id":18446744073709551616,"result":{}}`, Result("18446744073709551616", Object()))
-	assert.Equal(t, `{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"why"}}`, Failure("null", -32700, "why"))
+	assert.Equal(t, `{"jsonrpc":"2.0","method":"a"}`, Request("", "a", "").Line())
+	assert.Equal(t, `{"jsonrpc":"2.0","id":-1,"method":"a","params":{"b":"<\n>"}}`, Request("-1", "a", Object(Text("b", "<\n>"))).Line())
+	assert.Equal(t, `{"jsonrpc":"2.0","id":18446744073709551616,"result":{}}`, Result("18446744073709551616", Object()).Line())
+	assert.Equal(t, `{"jsonrpc":"2.0","id":null,"error":{"code":-32603,"message":"why"}}`, Failure("null", InternalError("why")).Line())
 }

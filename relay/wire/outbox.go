@@ -3,27 +3,26 @@ package wire
 import (
 	"io"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
-// An Outbox is an ordered queue of bytes for one stream. Adding does no I/O, so
-// it can happen under a lock; the same goroutine then writes, with no handover.
-// After a failed write it discards everything.
+// An Outbox is an ordered queue of bytes for one stream. Put does no I/O, so it
+// can happen under a lock. The same goroutine then writes, with no handover: by
+// Flush if it may wait for the stream's reader, and by Offer if not. After a failed
+// write an Outbox discards everything.
 type Outbox struct {
-	onError   func()
-	writing   sync.Mutex // held by whoever writes
-	written   atomic.Int64
-	stalledAt atomic.Int64 // what written was when Pace last gave up
+	onError func()
+	writing sync.Mutex // held by whoever writes
 
 	mu         sync.Mutex // guards the rest
 	to         io.Writer
 	chunks     []chunk
 	spares     [][]byte
-	size       int  // of what chunks have not sent
-	inWrite    bool // its goroutine will also take what is added meanwhile
+	size       int       // of what chunks have not sent
+	writeBegan time.Time // zero between writes; a writer also takes what is added meanwhile
+	waited     time.Duration
 	background bool
-	err        error         // of the write that failed
+	err        error
 	emptied    chan struct{} // made by whoever waits for it
 }
 
@@ -31,45 +30,46 @@ type Outbox struct {
 type chunk struct {
 	data []byte
 	sent int
+	lent *longBuffer // that data lies in, if a Reader wants it back
 }
 
 // maxSpares is how many written buffers are kept, so that a burst allocates no more.
 const maxSpares = 6
 
 // NewOutbox returns an Outbox that only collects until Attach.
-func NewOutbox(onError func()) *Outbox {
-	o := &Outbox{onError: onError}
-	o.stalledAt.Store(-1)
-	return o
-}
+func NewOutbox(onError func()) *Outbox { return &Outbox{onError: onError} }
 
 // Attach sets where the bytes go.
 func (o *Outbox) Attach(w io.Writer) {
 	o.mu.Lock()
+	defer o.mu.Unlock()
 	o.to = w
-	o.mu.Unlock()
 }
 
-// Put adds a line, with the edits that Splice would make. A long piece of it is
-// not copied, and must stay unchanged until it is written.
-func (o *Outbox) Put(line string, edits ...Edit) {
+// Put adds a line, with edits that don't overlap.
+func (o *Outbox) Put(msg Message, edits ...Edit) {
+	src := msg.source()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for piece := range spliced(line, edits) {
-		if len(piece) > bufferSize && o.err == nil {
-			o.chunks = append(o.chunks, chunk{data: bytesOf(piece)})
-			o.size += len(piece)
-		} else {
+	for piece := range spliced(src.text, 0, edits) {
+		if len(piece) <= bufferSize || o.err != nil {
 			o.copyIn(piece)
+			continue
 		}
+		long := chunk{data: bytesOf(piece)}
+		if src.reader != nil && src.reader.long.present != nil {
+			long.lent = src.reader.long.present
+			long.lent.uses.Add(1)
+		}
+		o.chunks, o.size = append(o.chunks, long), o.size+len(piece)
 	}
 	o.copyIn("\n")
 }
 
-func (o *Outbox) putText(text []byte) {
+func (o *Outbox) putText(text string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.copyIn(stringOf(text))
+	o.copyIn(text)
 }
 
 func (o *Outbox) copyIn(text string) {
@@ -108,6 +108,16 @@ func (o *Outbox) Err() error {
 	return o.err
 }
 
+// Waited is how long writes have taken in all, the present one included.
+func (o *Outbox) Waited() time.Duration {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.writeBegan.IsZero() {
+		return o.waited
+	}
+	return o.waited + time.Since(o.writeBegan)
+}
+
 // Flush writes everything, waiting for the stream's reader if it must.
 func (o *Outbox) Flush() {
 	o.writing.Lock()
@@ -115,27 +125,21 @@ func (o *Outbox) Flush() {
 	o.write(io.Writer.Write)
 }
 
+// An eagerWriter can write what fits without waiting.
+type eagerWriter interface{ TryWrite([]byte) (int, error) }
+
 // Offer writes what the stream takes at once, and leaves the rest to the background.
 func (o *Outbox) Offer() {
-	if o.writing.TryLock() {
-		o.write(tryWrite)
-		o.writing.Unlock()
-	}
-	o.FlushSoon()
-}
-
-func tryWrite(w io.Writer, p []byte) (int, error) {
-	if eager, ok := w.(interface{ TryWrite([]byte) (int, error) }); ok {
-		return eager.TryWrite(p)
-	}
-	return 0, nil
-}
-
-// FlushSoon flushes in the background.
-func (o *Outbox) FlushSoon() {
 	o.mu.Lock()
+	eager, isEager := o.to.(eagerWriter)
+	if isEager && o.size > 0 && o.writing.TryLock() {
+		o.mu.Unlock()
+		o.write(func(_ io.Writer, p []byte) (int, error) { return eager.TryWrite(p) })
+		o.writing.Unlock()
+		o.mu.Lock()
+	}
 	defer o.mu.Unlock()
-	if o.size > 0 && o.to != nil && !o.inWrite && !o.background {
+	if o.size > 0 && o.to != nil && o.writeBegan.IsZero() && !o.background {
 		o.background = true
 		go o.flushInBackground()
 	}
@@ -157,12 +161,11 @@ func (o *Outbox) write(write func(io.Writer, []byte) (int, error)) {
 	defer o.mu.Unlock()
 	for len(o.chunks) > 0 && o.to != nil {
 		unsent, to := o.chunks[0].data[o.chunks[0].sent:], o.to
-		o.inWrite = true
+		o.writeBegan = time.Now()
 		o.mu.Unlock()
 		n, err := write(to, unsent)
-		o.written.Add(int64(n))
 		o.mu.Lock()
-		o.inWrite = false
+		o.waited, o.writeBegan = o.waited+time.Since(o.writeBegan), time.Time{}
 		o.size -= n
 		switch o.chunks[0].sent += n; {
 		case err != nil:
@@ -181,8 +184,10 @@ func (o *Outbox) write(write func(io.Writer, []byte) (int, error)) {
 }
 
 func (o *Outbox) dropFirst() {
-	if data := o.chunks[0].data; cap(data) == bufferSize && len(o.spares) < maxSpares {
-		o.spares = append(o.spares, data[:0])
+	if first := o.chunks[0]; first.lent != nil {
+		first.lent.uses.Add(-1)
+	} else if cap(first.data) == bufferSize && len(o.spares) < maxSpares {
+		o.spares = append(o.spares, first.data[:0])
 	}
 	o.chunks[0] = chunk{}
 	if len(o.chunks) == 1 {
@@ -192,40 +197,18 @@ func (o *Outbox) dropFirst() {
 	}
 }
 
-// Emptied returns a channel that is closed once everything has been written.
+// Emptied offers what there is, and returns a channel that is closed once all of it has been written.
 func (o *Outbox) Emptied() <-chan struct{} {
-	defer o.FlushSoon()
+	o.Offer()
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.size == 0 {
-		return alreadyEmpty
+		empty := make(chan struct{})
+		close(empty)
+		return empty
 	}
 	if o.emptied == nil {
 		o.emptied = make(chan struct{})
 	}
 	return o.emptied
-}
-
-var alreadyEmpty = func() chan struct{} {
-	closed := make(chan struct{})
-	close(closed)
-	return closed
-}()
-
-// EmptiesWithin waits for Emptied, up to a limit.
-func (o *Outbox) EmptiesWithin(limit time.Duration) bool {
-	select {
-	case <-o.Emptied():
-		return true
-	case <-time.After(limit):
-		return false
-	}
-}
-
-// Pace keeps a source in step with the stream's reader: past the backlog, it waits
-// for the Outbox to empty. A reader that has stopped is waited for only once.
-func (o *Outbox) Pace(backlog int, patience time.Duration) {
-	if written := o.written.Load(); o.Size() > backlog && written != o.stalledAt.Load() && !o.EmptiesWithin(patience) {
-		o.stalledAt.Store(written)
-	}
 }

@@ -28,10 +28,10 @@ func TestLinesStayWholeAndInOrderWhoeverWrites(t *testing.T) {
 		return fmt.Sprint(sender, i, strings.Repeat("x", []int{0, 50, bufferSize - 9, bufferSize}[i%4]))
 	}
 	var senders sync.WaitGroup
-	for sender, send := range []func(){o.Flush, o.Offer, o.FlushSoon} {
+	for sender, send := range []func(){o.Flush, o.Offer, func() { <-o.Emptied() }} {
 		senders.Go(func() {
 			for i := range 40 {
-				o.Put(lineOf(sender, i))
+				o.Put(Parse(lineOf(sender, i)))
 				send()
 			}
 		})
@@ -50,7 +50,7 @@ func TestLinesStayWholeAndInOrderWhoeverWrites(t *testing.T) {
 
 func TestAnOutboxCopiesShortLinesAndCollectsUntilAttached(t *testing.T) {
 	o, line := NewOutbox(nil), []byte("early")
-	o.Put(stringOf(line), Value{Raw: "ear"}.Replace("new"))
+	o.Put(Parse(stringOf(line)), Edit{span{0, 3}, "new"})
 	clear(line)
 	o.Flush()
 	assert.Equal(t, len("newly\n"), o.Size())
@@ -77,11 +77,11 @@ func (w *interrupted) Write(p []byte) (int, error) {
 func TestAWriterAlsoTakesWhatIsAddedMeanwhile(t *testing.T) {
 	o := NewOutbox(nil)
 	stream := &interrupted{meanwhile: func() {
-		o.Put("b")
+		o.Put(Parse("b"))
 		o.Offer()
 	}}
 	o.Attach(stream)
-	o.Put("a")
+	o.Put(Parse("a"))
 	o.Flush()
 	assert.Equal(t, "a\nb\n", stream.String())
 }
@@ -92,14 +92,15 @@ func TestOfferDoesNotWaitAndAFailedWriteDiscardsAll(t *testing.T) {
 		o := NewOutbox(func() { close(failed) })
 		unread, pipe := io.Pipe()
 		o.Attach(pipe)
-		o.Put("a")
+		o.Put(Parse("a"))
 		o.Offer()
-		assert.False(t, o.EmptiesWithin(time.Hour))
+		time.Sleep(time.Hour)
+		assert.Equal(t, time.Hour, o.Waited())
 
 		require.NoError(t, unread.Close())
 		<-failed
-		o.Put("b")
-		o.Put(filler + "c")
+		o.Put(Parse("b"))
+		o.Put(Parse(filler + "c"))
 		assert.Zero(t, o.Size())
 	})
 }

@@ -1,15 +1,13 @@
-// Package wire frames, inspects and splices JSON-RPC lines without decoding them.
 package wire
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"io"
-	"runtime/debug"
+	"iter"
 	"strings"
-	"sync/atomic"
-	"time"
-	"unsafe"
+
+	"github.com/sourcegraph/jsonrpc2"
 )
 
 // MaxLine is the size limit of a message.
@@ -20,114 +18,147 @@ const maxFramed = MaxLine + len("\uFEFF\r\n")
 // bufferSize divides short lines, which are copied around, from long ones, which are not.
 const bufferSize = 128 << 10
 
-// ErrTooLong comes with the two ends of a line that was skipped.
+// ErrTooLong is the fault of a client's line past the limit, and ends a server's stream.
 var ErrTooLong = errors.New("the line is longer than the limit of 256 MiB")
 
-// A Reader splits a stream into lines.
+// A Reader splits a stream into messages. Fill waits for some, and Messages hands
+// them out without waiting, so a caller can take a burst under one lock and pass
+// it on in one write.
 type Reader struct {
-	// StopAtLimit ends the stream at a line past the limit, which is otherwise skipped.
-	StopAtLimit bool
+	in     io.Reader
+	mender *mender // only a server's Reader has one
 
-	lines *bufio.Reader
-	inUse func() bool
-	ended bool
+	short    []byte
+	long     longBuffers
+	pending  []byte // read but not handed out; in short or in a long buffer
+	searched int    // how much of pending is known to hold no line break
+	flush    bool   // pending ends in a whole line that has no line break
+	ended    bool
+	tooLong  bool // the first line of pending has lost its middle
 
-	spare   atomic.Pointer[[]byte] // the last long line's buffer
-	release *time.Timer
+	src    source
+	recent [16]string // by length: methods and tool names repeat, and need no new copy
 }
 
-// NewReader reads from in. It calls flush when it has run out of whole lines,
-// so that a burst is passed on in one write. It reuses the memory of a long
-// line only while inUse is false.
-func NewReader(in io.Reader, flush func(), inUse func() bool) *Reader {
-	return &Reader{lines: bufio.NewReaderSize(flushingReader{in, flush}, bufferSize), inUse: inUse}
+// NewClientReader hands out every line that is not blank, if need be with a Fault.
+func NewClientReader(in io.Reader) *Reader {
+	r := &Reader{in: in, short: make([]byte, 0, bufferSize)}
+	r.src.reader = r
+	return r
 }
 
-type flushingReader struct {
-	in    io.Reader
-	flush func()
+// NewServerReader hands out only sound messages, and keeps other text for Noise.
+func NewServerReader(in io.Reader) *Reader {
+	r := NewClientReader(in)
+	r.mender = new(mender)
+	return r
 }
 
-func (r flushingReader) Read(p []byte) (int, error) {
-	r.flush()
-	return r.in.Read(p)
-}
-
-// Next returns the next line that is not blank, without BOM and line ending.
-// The line shares the Reader's memory: clone whatever outlives the next call.
-func (r *Reader) Next() (string, error) {
+// Fill reads until there is a whole line. After an error, Messages may still have the last one.
+func (r *Reader) Fill() error {
+	r.src = source{serial: r.src.serial + 1, reader: r} // lets go of a long line
+	r.pending = append(r.short, r.pending...)
+	r.long.release()
 	for {
-		raw, err := r.lines.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) {
-			raw, err = r.readLong(raw)
+		// Some servers wait for the next request before they end a reply's line.
+		if r.flush = r.mender != nil && isWholeMessage(r.pending); r.flush {
+			return nil
 		}
-		r.ended = err != nil
-		line := strings.TrimPrefix(strings.TrimRight(strings.TrimSuffix(stringOf(raw), "\n"), "\r"), "\uFEFF")
-		if errors.Is(err, ErrTooLong) || len(line) > MaxLine {
-			return line, ErrTooLong
+		if len(r.pending) >= maxFramed {
+			if r.mender != nil {
+				r.pending = nil
+				return ErrTooLong
+			}
+			// The id and the tool's name are near one end.
+			r.pending, r.tooLong = append(r.pending[:bufferSize], r.pending[len(r.pending)-bufferSize:]...), true
 		}
-		if strings.TrimSpace(line) != "" {
-			return line, nil
+		if len(r.pending) == cap(r.pending) {
+			r.pending = r.long.grow(r.pending)
 		}
-		if err != nil {
-			return "", err
+		r.searched = len(r.pending)
+		n, err := r.in.Read(r.pending[r.searched:min(r.searched+bufferSize, cap(r.pending))])
+		r.pending, r.ended = r.pending[:r.searched+n], err != nil
+		if r.flush = r.ended; r.ended || bytes.IndexByte(r.pending[r.searched:], '\n') >= 0 {
+			return err
 		}
 	}
 }
 
-// Ended reports whether the stream ended within the last line.
-func (r *Reader) Ended() bool { return r.ended }
-
-// readLong collects a line that starts with piece. Touching new memory costs far
-// more than reserving it, so the buffer grows in a few large steps.
-func (r *Reader) readLong(piece []byte) ([]byte, error) {
-	defer r.releaseLater()
-	var line []byte
-	growth := 8
-	if spare := r.spare.Swap(nil); r.inUse() {
-		growth = 2 // lines are piling up, each with its reserve
-	} else if spare != nil {
-		line = (*spare)[:0]
-	}
-	size, err := 0, bufio.ErrBufferFull
-	for {
-		if size += len(piece); size > maxFramed { // the id and the tool's name are near one end
-			line = append(line[:bufferSize], line[len(line)-bufferSize:]...)
-		} else if size > cap(line) {
-			line = reserve(line, min(size*growth, maxFramed))
-		}
-		line = append(line, piece...)
-		if !errors.Is(err, bufio.ErrBufferFull) || size > maxFramed && r.StopAtLimit {
-			break
-		}
-		piece, err = r.lines.ReadSlice('\n')
-	}
-	if size > maxFramed {
-		return line, ErrTooLong
-	}
-	r.spare.Store(&line)
-	return line, err
+func isWholeMessage(text []byte) bool {
+	return len(text) < bufferSize && bytes.HasSuffix(bytes.TrimSpace(text), []byte("}")) && Parse(stringOf(text)).Fault() == nil
 }
 
-// reserve copies text to a buffer of that capacity. Unlike make, a Builder doesn't clear, and so touch, the rest.
-func reserve(text []byte, capacity int) []byte {
-	var b strings.Builder
-	b.Grow(capacity)
-	b.Write(text)
-	b.WriteByte(0) // an empty string has no address
-	return unsafe.Slice(unsafe.StringData(b.String()), capacity)[:len(text)]
+// Messages yields what Fill has read. Each message is good until the next.
+func (r *Reader) Messages() iter.Seq[Message] {
+	return func(yield func(Message) bool) {
+		for line, ok := r.nextLine(); ok; line, ok = r.nextLine() {
+			r.src.serial++
+			msg := r.src.parse(line)
+			if r.tooLong || len(line) > MaxLine {
+				r.src.salvage(jsonrpc2.CodeInvalidRequest, ErrTooLong)
+				r.tooLong = false
+			} else if r.mender == nil {
+				r.src.checkClient()
+			}
+			if r.mender != nil && r.src.fault != nil {
+				for _, mended := range r.mender.mend(line, r.ended) {
+					if !yield(mended) {
+						return
+					}
+				}
+				continue
+			}
+			if r.mender != nil && r.mender.depth > 0 {
+				r.mender.giveUp()
+			}
+			if !yield(msg) {
+				return
+			}
+		}
+	}
 }
 
-// releaseLater gives the memory of long lines back to the system once they stop
-// coming. An idle Go program would keep it for minutes.
-func (r *Reader) releaseLater() {
-	const quiet = 2 * time.Second
-	if r.release != nil {
-		r.release.Reset(quiet)
-		return
+// nextLine returns the next line that is not blank, without BOM and line ending.
+func (r *Reader) nextLine() (line string, ok bool) {
+	for len(r.pending) > 0 {
+		end := r.searched + bytes.IndexByte(r.pending[r.searched:], '\n')
+		if end < r.searched {
+			if !r.flush {
+				break
+			}
+			end = len(r.pending)
+		}
+		line, r.pending, r.searched = stringOf(r.pending[:end]), r.pending[min(end+1, len(r.pending)):], 0
+		line = strings.TrimPrefix(strings.TrimRight(line, "\r"), "\uFEFF")
+		if peek(line, 0) == '{' || strings.TrimSpace(line) != "" {
+			return line, true
+		}
 	}
-	r.release = time.AfterFunc(quiet, func() {
-		r.spare.Store(nil)
-		debug.FreeOSMemory()
-	})
+	return "", false
+}
+
+// Noise returns the text of a server's that was no message, since the last call.
+func (r *Reader) Noise() string {
+	if r.ended {
+		r.mender.giveUp()
+	}
+	noise := r.mender.noise
+	r.mender.noise = nil
+	if len(bytes.TrimSpace(noise)) == 0 {
+		return ""
+	}
+	return strings.TrimSuffix(stringOf(noise), "\n") + "\n"
+}
+
+// copyOf returns text in memory that is never reused.
+func (r *Reader) copyOf(text string) string {
+	const longestName = 128
+	if r == nil || len(text) > longestName {
+		return strings.Clone(text)
+	}
+	recent := &r.recent[len(text)%len(r.recent)]
+	if *recent != text {
+		*recent = strings.Clone(text)
+	}
+	return *recent
 }

@@ -3,36 +3,25 @@ package wire
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
 
-const (
-	maxDepth = 10000
-
-	// Members this long and this near the top are remembered, since the relay looks into them.
-	longMember    = 1 << 10
-	memberedDepth = 4
-)
+const maxDepth = 10000
 
 // A scanner checks JSON and finds its members in the same pass. No library does
 // both at the speed of a pipe. Each method takes the offset at which something
 // starts, and returns that of its end; after a fault, the end of the text.
 type scanner struct {
 	text  string
-	base  int // offset of text in its line
-	ends  ends
 	fault error
-	again bool // the line has been scanned before, and ends is only read
-
-	params Notes // nil if nobody asks
 }
 
-// ends has the end of each long member of a line by its start, so that it is scanned once.
-type ends map[int]int
+// A span is a range of a line. The zero span is nothing.
+type span struct{ start, end int32 }
 
-// A visitor gets an object's member, or an array's item with no key. It returns false to stop.
-type visitor func(key string, value Value) bool
+func spanOf(start, end int) span { return span{int32(start), int32(end)} }
 
 // CheckJSON says why text is not one JSON value. It quotes none of it: that may be a secret.
 func CheckJSON(text string) error {
@@ -40,7 +29,7 @@ func CheckJSON(text string) error {
 		return err
 	}
 	s := scanner{text: text}
-	return s.all(nil)
+	return s.finish(s.value(0, 0))
 }
 
 func checkEncoding(text string) error {
@@ -50,127 +39,125 @@ func checkEncoding(text string) error {
 	return nil
 }
 
-// all scans the whole text, and shows what its outermost value holds to visit, if that is not nil.
-func (s *scanner) all(visit visitor) error {
-	start, _ := s.next(0)
-	end := s.value(start, 0, visit)
-	if next, _ := s.next(end); next < len(s.text) && s.text[end] == '\r' {
+// finish returns the first fault, given where the outermost value ended.
+func (s *scanner) finish(end int) error {
+	if after, _ := next(s.text, end); after < len(s.text) && s.text[end] == '\r' {
 		s.fail(end, "more text after a bare CR (a line ends in LF or CRLF)")
-	} else if next < len(s.text) {
-		s.fail(next, "more text after the end of the value")
+	} else if after < len(s.text) {
+		s.fail(after, "more text after the end of the value")
 	}
 	return s.fault
 }
 
-func (s *scanner) value(at, depth int, visit visitor) int {
-	switch s.peek(at) {
-	case '"':
-		end, _ := s.string(at)
-		return end
-	case '{':
-		return s.container(at, '}', depth+1, visit)
-	case '[':
-		return s.container(at, ']', depth+1, visit)
-	case 't':
-		return s.word(at, "true")
-	case 'f':
-		return s.word(at, "false")
-	case 'n':
-		return s.word(at, "null")
+// value checks a value that lies within depth containers. It is one loop, since
+// a call for each small value would double the time.
+func (s *scanner) value(at, depth int) int {
+	text := s.text
+	var objects uint64 // a bit for each open container, the innermost lowest
+	open, isKey := 0, false
+	for {
+		var c byte
+		switch at, c = next(text, at); {
+		case c == '"':
+			end := at + 1 + plainBytes(text, at+1)
+			if peek(text, end) == '"' {
+				at = end + 1
+			} else {
+				at, _ = s.string(end)
+			}
+			if isKey {
+				if at, c = next(text, at); c != ':' {
+					return s.unexpected(at)
+				}
+				at, isKey = at+1, false
+				continue
+			}
+		case isKey:
+			return s.unexpected(at)
+		case c|0x20 != '{': // nor '['
+			at = s.scalar(at, c)
+		case depth+open == maxDepth:
+			return s.fail(at, "nesting deeper than the limit of 10000")
+		case open == bits.UintSize:
+			at = s.value(at, depth+open)
+		default:
+			var first byte
+			if at, first = next(text, at+1); first != c+2 { // not its closing bracket
+				objects, open, isKey = objects<<1|uint64(c>>5&1), open+1, c == '{'
+				continue
+			}
+			at++
+		}
+		for ; ; at, objects, open = at+1, objects>>1, open-1 {
+			if open == 0 {
+				return at
+			}
+			if at, c = next(text, at); c == ',' {
+				at, isKey = at+1, objects&1 == 1
+				break
+			}
+			if c != ']'|byte(objects&1)<<5 {
+				return s.unexpected(at)
+			}
+		}
 	}
-	return s.number(at)
 }
 
-func (s *scanner) container(at int, closing byte, depth int, visit visitor) int {
-	if depth > maxDepth {
-		return s.fail(at, "nesting deeper than the limit of 10000")
-	}
-	at, c := s.next(at + 1)
+// container goes through an object or array. For each member, visit gets the key
+// and where the member and its value start, and returns where the value ends.
+func (s *scanner) container(at int, visit func(key string, member, value int) int) int {
+	text, closing := s.text, s.text[at]+2
+	at, c := next(text, at+1)
 	if c == closing {
 		return at + 1
 	}
 	for {
-		var key string
+		member, key := at, ""
 		if closing == '}' {
 			if c != '"' {
 				return s.unexpected(at)
 			}
-			end, plain := s.string(at)
+			end, plain := s.string(at + 1)
 			if plain {
-				key = s.text[at+1 : end-1]
-			} else if visit != nil {
-				key = unquote(s.text[at:end])
+				key = text[at+1 : end-1]
+			} else {
+				key = unquote(text[at:end])
 			}
-			if at, c = s.next(end); c != ':' {
+			if at, c = next(text, end); c != ':' {
 				return s.unexpected(at)
 			}
-			at, c = s.next(at + 1)
+			at, _ = next(text, at+1)
 		}
-		start := at
-		var end int
-		switch {
-		case s.again && s.ends != nil && s.ends[s.base+start] != 0:
-			end = s.ends[s.base+start] - s.base
-		case depth == 1 && s.params != nil && key == "params":
-			end = s.noteParams(start)
-		case c == '"': // the usual case, a call sooner
-			end, _ = s.string(start)
+		switch at, c = next(text, visit(key, member, at)); c {
+		case ',':
+			at, c = next(text, at+1)
+		case closing:
+			return at + 1
 		default:
-			end = s.value(start, depth, nil)
-		}
-		if depth <= memberedDepth && end-start >= longMember && closing == '}' && !s.again {
-			s.remember(start, end)
-		}
-		if at, c = s.next(end); c != ',' && c != closing {
 			return s.unexpected(at)
 		}
-		if visit != nil && !visit(key, Value{s.text[start:end], s.base + start, s.ends}) || c == closing {
-			return at + 1
-		}
-		if at, c = s.next(at + 1); c == closing {
-			return s.fail(at, "a trailing comma")
-		}
 	}
 }
 
-func (s *scanner) noteParams(at int) int {
-	s.params.Clear()
-	return s.value(at, 1, func(key string, value Value) bool {
-		s.params.Note(key, value)
-		return true
-	})
-}
-
-func (s *scanner) remember(start, end int) {
-	if s.ends == nil {
-		s.ends = ends{}
-	}
-	s.ends[start] = end
-}
-
-func (s *scanner) word(at int, word string) int {
-	for i := range len(word) {
-		if s.peek(at+i) != word[i] {
-			return s.unexpected(at + i)
-		}
-	}
-	return at + len(word)
-}
-
-func (s *scanner) number(at int) int {
-	if s.peek(at) == '-' {
+func (s *scanner) scalar(at int, first byte) int {
+	switch rest := s.text[at:]; {
+	case first == 't' && strings.HasPrefix(rest, "true"), first == 'n' && strings.HasPrefix(rest, "null"):
+		return at + 4
+	case first == 'f' && strings.HasPrefix(rest, "false"):
+		return at + 5
+	case first == '-':
 		at++
 	}
-	if s.peek(at) == '0' {
+	if peek(s.text, at) == '0' {
 		at++
 	} else {
 		at = s.digits(at)
 	}
-	if s.peek(at) == '.' {
+	if peek(s.text, at) == '.' {
 		at = s.digits(at + 1)
 	}
-	if c := s.peek(at); c == 'e' || c == 'E' {
-		if at++; s.peek(at) == '+' || s.peek(at) == '-' {
+	if peek(s.text, at)|0x20 == 'e' {
+		if at++; peek(s.text, at) == '+' || peek(s.text, at) == '-' {
 			at++
 		}
 		at = s.digits(at)
@@ -179,8 +166,8 @@ func (s *scanner) number(at int) int {
 }
 
 func (s *scanner) digits(start int) int {
-	at := start
-	for s.peek(at)-'0' <= 9 {
+	text, at := s.text, start
+	for peek(text, at)-'0' <= 9 {
 		at++
 	}
 	if at == start {
@@ -190,9 +177,9 @@ func (s *scanner) digits(start int) int {
 }
 
 // next skips white space, and returns the byte after it as peek does.
-func (s *scanner) next(at int) (int, byte) {
+func next(text string, at int) (int, byte) {
 	const spaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\r' | 1<<'\n'
-	for text := s.text; uint(at) < uint(len(text)); at++ {
+	for ; uint(at) < uint(len(text)); at++ {
 		if c := text[at]; c > ' ' || spaces>>c&1 == 0 {
 			return at, c
 		}
@@ -201,14 +188,19 @@ func (s *scanner) next(at int) (int, byte) {
 }
 
 // peek returns NUL at the end of the text, which is valid nowhere.
-func (s *scanner) peek(at int) byte {
-	if uint(at) < uint(len(s.text)) {
-		return s.text[at]
+func peek(text string, at int) byte {
+	if uint(at) < uint(len(text)) {
+		return text[at]
 	}
 	return 0
 }
 
-func (s *scanner) unexpected(at int) int { return s.fail(at, "an unexpected character") }
+func (s *scanner) unexpected(at int) int {
+	if peek(s.text, at)|0x20 == '}' && strings.HasSuffix(strings.TrimSpace(s.text[:at]), ",") {
+		return s.fail(at, "a trailing comma")
+	}
+	return s.fail(at, "an unexpected character")
+}
 
 func (s *scanner) fail(at int, cause string) int {
 	if s.fault == nil {

@@ -28,24 +28,18 @@ func stretch(text string) string {
 	return strings.Replace(text, "^", strings.Repeat(`\n\u00e9a`, 56), 3)
 }
 
-// notes keeps the JSON of each member.
-type notes map[string]string
-
-func (n notes) Clear()                       { clear(n) }
-func (n notes) Note(key string, value Value) { n[key] = value.Raw }
-
 func FuzzParse(f *testing.F) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		line = stretch(line)
-		m, fault := Parse(line)
+		m := Parse(line)
+		fault := m.Fault()
 		valid := json.Valid([]byte(line))
 		require.Equal(t, valid, fault == nil || fault.Code != jsonrpc2.CodeParseError)
 		require.Equal(t, valid && utf8.ValidString(line), CheckJSON(line) == nil)
-		require.Equal(t, m, m.Clone())
-		require.True(t, m.ID.Raw == "" || json.Valid([]byte(m.ID.Raw)), "an id to answer to")
+		require.True(t, m.ID() == "" || json.Valid([]byte(m.ID())), "an id to answer to")
 
 		var members map[string]json.RawMessage
 		if json.Unmarshal([]byte(line), &members) != nil {
@@ -53,28 +47,13 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		require.Equal(t, isMessage(members), fault == nil)
-		for key, value := range map[string]Value{"id": m.ID, "params": m.Params, "result": m.Result, "error": m.Error} {
-			require.Equal(t, string(members[key]), value.Raw)
+		for key, value := range map[string]Value{"id": {m, m.src.id}, "params": m.Params(), "result": m.Result(), "error": m.Error()} {
+			require.Equal(t, string(members[key]), value.raw())
 			if utf8.ValidString(line) {
-				requireSameContent(t, line, value, 5)
+				requireSameContent(t, value, 5)
 			}
 		}
-		if fault == nil && utf8.ValidString(line) && !m.Params.IsArray() {
-			requireSameNotes(t, line, members["params"])
-		}
 	})
-}
-
-func requireSameNotes(t *testing.T, line string, params json.RawMessage) {
-	noted := notes{"of the line before": "1"}
-	_, fault := ParseClient(line, noted)
-	require.Nil(t, fault)
-	var members map[string]json.RawMessage
-	_ = json.Unmarshal(params, &members) // there may be none
-	require.Len(t, noted, len(members))
-	for key, raw := range members {
-		require.Equal(t, string(raw), noted[key])
-	}
 }
 
 func isMessage(members map[string]json.RawMessage) bool {
@@ -88,27 +67,26 @@ func isMessage(members map[string]json.RawMessage) bool {
 	return version == "2.0" && (isRequest || isReply) && absentOrStarts("params", "{[n")
 }
 
-func requireSameContent(t *testing.T, line string, v Value, depth int) {
-	require.Equal(t, line[v.At:v.end()], v.Raw)
+func requireSameContent(t *testing.T, v Value, depth int) {
 	var text string
 	var items []json.RawMessage
 	var members map[string]json.RawMessage
 	switch {
 	case depth == 0:
-	case json.Unmarshal([]byte(v.Raw), &text) == nil:
+	case json.Unmarshal([]byte(v.raw()), &text) == nil:
 		require.Equal(t, text, v.Text())
-	case json.Unmarshal([]byte(v.Raw), &items) == nil:
+	case json.Unmarshal([]byte(v.raw()), &items) == nil:
 		ours := slices.Collect(v.Items())
 		require.Len(t, ours, len(items))
 		for i, item := range ours {
-			require.Equal(t, string(items[i]), item.Raw)
-			requireSameContent(t, line, item, depth-1)
+			require.Equal(t, string(items[i]), item.raw())
+			requireSameContent(t, item, depth-1)
 		}
-	case json.Unmarshal([]byte(v.Raw), &members) == nil:
+	case json.Unmarshal([]byte(v.raw()), &members) == nil:
 		require.Len(t, maps.Collect(v.Members()), len(members))
 		for key, raw := range members {
-			require.Equal(t, string(raw), v.Get(key).Raw)
-			requireSameContent(t, line, v.Get(key), depth-1)
+			require.Equal(t, string(raw), v.Get(key).raw())
+			requireSameContent(t, v.Get(key), depth-1)
 		}
 	}
 }
@@ -125,7 +103,7 @@ func TestEveryByteAtEveryPlaceOfAString(t *testing.T) {
 				text := []byte(`"` + strings.Repeat("x", offset) + opening + "?" + tail)
 				for c := range 256 {
 					text[len(text)-len(tail)-1] = byte(c)
-					if s := (scanner{text: string(text)}); json.Valid(text) != (s.all(nil) == nil) {
+					if s := (scanner{text: string(text)}); json.Valid(text) != (s.finish(s.value(0, 0)) == nil) {
 						require.Failf(t, "encoding/json disagrees", "%q: %v", text, s.fault)
 					}
 				}

@@ -7,104 +7,113 @@ import (
 	"strings"
 )
 
-// An Edit replaces one range of a line.
+// An Edit replaces one range of a line, and leaves every other byte alone.
 type Edit struct {
-	start, end int
-	text       string
+	span
+	text string
 }
 
-// A Field is an object's member. Its key needs no escaping, and Raw is JSON.
-type Field struct{ Key, Raw string }
+// A Field is an object's member. Its key needs no escaping.
+type Field struct {
+	Key   string
+	Value JSON
+}
 
-// Splice applies edits that don't overlap, and leaves every other byte alone.
-func Splice(line string, edits ...Edit) string {
-	if len(edits) == 0 {
-		return line
+// splice returns text from an offset on, with edits that don't overlap.
+func splice(text string, from int32, edits []Edit) string {
+	var out strings.Builder
+	out.Grow(len(text) - int(from))
+	for piece := range spliced(text, from, edits) {
+		out.WriteString(piece)
 	}
-	return strings.Join(slices.Collect(spliced(line, edits)), "")
+	return out.String()
 }
 
-// spliced yields the pieces of the edited line.
-func spliced(line string, edits []Edit) iter.Seq[string] {
+// spliced yields the pieces that splice joins.
+func spliced(text string, from int32, edits []Edit) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.start, b.start) })
-		done := 0
+		if len(edits) > 1 {
+			slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.start, b.start) })
+		}
 		for _, e := range edits {
-			if !yield(line[done:e.start]) || !yield(e.text) {
+			if !yield(text[from:e.start]) || !yield(e.text) {
 				return
 			}
-			done = e.end
+			from = e.end
 		}
-		yield(line[done:])
+		yield(text[from:])
 	}
 }
 
-// Replace swaps the value for raw.
-func (v Value) Replace(raw string) Edit { return Edit{v.At, v.end(), raw} }
+// Edited returns a copy of the value with edits that lie within it.
+func (v Value) Edited(edits ...Edit) JSON {
+	return JSON(splice(v.line.source().text[:v.end], v.start, edits))
+}
 
-// Append adds raw at the end of an array or object.
-func (v Value) Append(raw string) Edit {
-	closing := v.end() - 1
-	if !v.IsEmpty() {
-		raw = "," + raw
+// Replace swaps the value for j.
+func (v Value) Replace(j JSON) Edit { return Edit{v.span, string(j)} }
+
+// Unwrap swaps the value for one that lies within it, with no copy of that.
+func (v Value) Unwrap(inner Value) []Edit {
+	return []Edit{{span: span{v.start, inner.start}}, {span: span{inner.end, v.end}}}
+}
+
+// Append adds items or members, if any, at the end of an array or object.
+func (v Value) Append(j JSON) Edit {
+	if j != "" && !v.IsEmpty() {
+		j = "," + j
 	}
-	return Edit{closing, closing, raw}
+	return Edit{span{v.end - 1, v.end - 1}, string(j)}
+}
+
+// Surround adds text at both ends of a string.
+func (v Value) Surround(before, after string) []Edit {
+	insert := func(at int32, text string) Edit {
+		quoted := Encode(text)
+		return Edit{span{at, at}, string(quoted[1 : len(quoted)-1])}
+	}
+	return []Edit{insert(v.start+1, before), insert(v.end-1, after)}
 }
 
 // Set gives an object these fields: in place where it has them, else at its end.
-func (v Value) Set(fields ...Field) []Edit {
+func (v Value) Set(fields ...Field) (edits []Edit) {
 	if len(fields) == 0 {
 		return nil
 	}
-	var edits []Edit
-	present := make([]bool, len(fields))
-	for key, value := range v.Members() {
+	missing := slices.Clone(fields)
+	v.each(func(key string, _ int, value Value) bool {
 		if i := slices.IndexFunc(fields, func(f Field) bool { return f.Key == key }); i >= 0 {
-			present[i] = true
-			if value.Raw != fields[i].Raw {
-				edits = append(edits, value.Replace(fields[i].Raw))
-			}
+			edits, missing[i].Value = append(edits, value.Replace(fields[i].Value)), ""
 		}
-	}
-	var added []string
-	for i, f := range fields {
-		if !present[i] {
-			added = append(added, `"`+f.Key+`":`+f.Raw)
-		}
-	}
-	if added != nil {
-		edits = append(edits, v.Append(strings.Join(added, ",")))
+		return true
+	})
+	if added := Object(missing...); added != "{}" {
+		edits = append(edits, v.Append(added[1:len(added)-1]))
 	}
 	return edits
 }
 
-// With returns the JSON of an object with these fields set. Anything else counts as {}.
-func (v Value) With(fields ...Field) string {
-	own := Value{Raw: v.Raw}
+// With returns a copy of an object with these fields set. Anything else counts as {}.
+func (v Value) With(fields ...Field) JSON {
 	if !v.IsObject() {
-		own.Raw = "{}"
+		return Object(fields...)
 	}
-	return Splice(own.Raw, own.Set(fields...)...)
+	return v.Edited(v.Set(fields...)...)
 }
 
-// Without returns the JSON of an array less the items that drop picks.
-func (v Value) Without(drop func(Value) bool) string {
+// Without returns a copy of an object or array less what drop picks. An item's key is "".
+func (v Value) Without(drop func(key string, value Value) bool) JSON {
 	var edits []Edit
-	previousEnd, kept := -1, false
-	for item := range (Value{Raw: v.Raw}).Items() {
-		if previousEnd >= 0 && !kept {
-			edits = append(edits, Edit{previousEnd, item.At, ""}) // the comma after a dropped first item
-			previousEnd = -1
+	previousEnd, kept := int32(0), false
+	v.each(func(key string, member int, value Value) bool {
+		start := cmp.Or(previousEnd, int32(member)) // with the comma before it
+		if drop(strings.Clone(key), value) {
+			edits = append(edits, Edit{span: span{start, value.end}})
+		} else if !kept {
+			edits, kept = append(edits, Edit{span: span{start, int32(member)}}), true
 		}
-		switch {
-		case !drop(item):
-			kept = true
-		case previousEnd >= 0:
-			edits = append(edits, Edit{previousEnd, item.end(), ""})
-		default:
-			edits = append(edits, item.Replace(""))
-		}
-		previousEnd = item.end()
-	}
-	return Splice(v.Raw, edits...)
+		previousEnd = value.end
+		return true
+	})
+	return v.Edited(edits...)
 }

@@ -11,9 +11,9 @@ import (
 )
 
 func TestSplicesLeaveOtherBytesAlone(t *testing.T) {
-	m, _ := Parse(`{ "result": {"n": 1.0, "tools":[ "\u0061" ], "ttl" : 5 } ,"id": 1e0,"jsonrpc":"2.0"}`)
-	edits := append(m.Result.Set(Field{"ttl", "0"}, Field{"new", "{}"}), m.ID.Replace("1"), m.Result.Get("tools").Append("2"))
-	assert.Equal(t, `{ "result": {"n": 1.0, "tools":[ "\u0061" ,2], "ttl" : 0 ,"new":{}} ,"id": 1,"jsonrpc":"2.0"}`, Splice(m.Line, edits...))
+	m := Parse(`{ "result": {"n": 1.0, "tools":[ "\u0061" ], "ttl" : 5 } ,"id": 1e0,"jsonrpc":"2.0"}`)
+	edits := append(m.Result().Set(Field{"ttl", "0"}, Field{"new", "{}"}), m.WithID("1")[0], m.Result().Get("tools").Append("2"))
+	assert.Equal(t, `{ "result": {"n": 1.0, "tools":[ "\u0061" ,2], "ttl" : 0 ,"new":{}} ,"id": 1,"jsonrpc":"2.0"}`, m.Edited(edits...).Line())
 }
 
 func TestWith(t *testing.T) {
@@ -24,18 +24,19 @@ func TestWith(t *testing.T) {
 		`{"b":{"a":0}}`:         `{"b":{"a":0},"a":1}`,
 		`{"a":null,"\u0061":3}`: `{"a":1,"\u0061":1}`,
 	} {
-		assert.Equal(t, wanted, Value{Raw: object, At: 7}.With(Field{"a", "1"}))
+		assert.Equal(t, wanted, string(JSON(object).Value().With(Field{"a", "1"})))
 	}
 }
 
 func TestWithout(t *testing.T) {
 	for array, wanted := range map[string]string{
-		`[0]`:            `[]`,
-		`[0, 0]`:         `[]`,
-		`[0, 0, 1, 2]`:   `[1, 2]`,
-		`[1 , 0, 2, 0 ]`: `[1, 2 ]`,
+		`{"a":0, "b":1,"c":0}`: `{"b":1}`,
+		`[0]`:                  `[]`,
+		`[0, 0]`:               `[]`,
+		`[0, 0, 1, 2]`:         `[1, 2]`,
+		`[1 , 0, 2, 0 ]`:       `[1, 2 ]`,
 	} {
-		assert.Equal(t, wanted, Value{Raw: array, At: 7}.Without(func(v Value) bool { return v.Raw == "0" }))
+		assert.Equal(t, wanted, string(JSON(array).Value().Without(func(_ string, v Value) bool { return v.Is("0") })))
 	}
 }
 
@@ -48,25 +49,26 @@ func FuzzSplice(f *testing.F) {
 		if result = stretch(result); CheckJSON(result) != nil || CheckJSON("["+added+"]") != nil || CheckJSON(added) != nil {
 			t.Skip()
 		}
-		m, fault := Parse(`{"jsonrpc":"2.0","result": ` + result + ` ,"id":1}`)
-		if fault != nil {
+		m := Parse(`{"jsonrpc":"2.0","result": ` + result + ` ,"id":1}`)
+		if m.Fault() != nil {
 			t.Skip("nested too deeply")
 		}
 		check := func(wanted any, edits ...Edit) {
-			line := Splice(m.Line, append(edits, m.ID.Replace(`"new"`))...)
+			line := m.Edited(append(edits, m.WithID(`"new"`)...)...).Line()
 			require.Equal(t, map[string]any{"jsonrpc": "2.0", "result": wanted, "id": "new"}, decode(t, line))
 		}
-		check(decode(t, added), m.Result.Replace(added))
+		check(decode(t, added), m.Result().Replace(JSON(added)))
 		switch value := decode(t, result).(type) {
 		case map[string]any:
-			fields := []Field{{"a", added}, {"id", "0"}}
+			fields := []Field{{"a", JSON(added)}, {"id", "0"}}
 			value["a"], value["id"] = decode(t, added), json.Number("0")
-			check(value, m.Result.Set(fields...)...)
-			check(value, m.Result.Replace(m.Result.With(fields...)))
+			check(value, m.Result().Set(fields...)...)
+			check(value, m.Result().Replace(m.Result().With(fields...)))
 		case []any:
-			check(append(slices.Clip(value), decode(t, added)), m.Result.Append(added))
+			check(append(slices.Clip(value), decode(t, added)), m.Result().Append(JSON(added)))
 			kept := slices.DeleteFunc(value, picker[any](dropped))
-			check(kept, m.Result.Replace(m.Result.Without(picker[Value](dropped))))
+			pick := picker[Value](dropped)
+			check(kept, m.Result().Replace(m.Result().Without(func(_ string, v Value) bool { return pick(v) })))
 		}
 	})
 }

@@ -2,11 +2,10 @@ package wire
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"math/bits"
 	"strings"
 	"unsafe"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Most of a large message is strings. Plain text is passed eight bytes at a time.
@@ -60,11 +59,10 @@ func transition(state uint64, c byte) uint64 {
 	return state + stateBits
 }
 
-// string takes a short and plain one itself, since most are, and says so.
+// string takes the offset of some text within a string. It says whether the rest has no escape.
 func (s *scanner) string(at int) (end int, plain bool) {
 	const short = 256
 	text := bytesOf(s.text)
-	at++
 	for stop := min(at+short, len(text)-8); at <= stop; at += 8 {
 		if found := specials(text[at : at+8]); found != 0 {
 			if at += bits.TrailingZeros64(found) / 8; text[at] == '"' {
@@ -74,6 +72,14 @@ func (s *scanner) string(at int) (end int, plain bool) {
 		}
 	}
 	return s.restOfString(at), false
+}
+
+// plainBytes counts up to eight bytes that need no closer look.
+func plainBytes(text string, at int) int {
+	if at+8 > len(text) {
+		return 0
+	}
+	return bits.TrailingZeros64(specials(bytesOf(text)[at:])) / 8
 }
 
 func (s *scanner) restOfString(at int) int {
@@ -136,8 +142,9 @@ func unquote(quoted string) string {
 	if strings.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1]
 	}
-	text, _ := jsontext.AppendUnquote(nil, quoted) // a lone surrogate becomes U+FFFD
-	return stringOf(text)
+	var text string
+	_ = json.Unmarshal(bytesOf(quoted), &text) // a broken string reads as ""
+	return text
 }
 
 // bytesOf and stringOf don't copy. Nothing may write to the bytes while the string is in use.

@@ -2,49 +2,100 @@ package wire
 
 import (
 	"iter"
+	"strconv"
 	"strings"
 )
 
-// A Value is a piece of JSON within a line. The zero Value is one that is missing.
+// JSON is the text of one value. It owns its bytes.
+type JSON string
+
+// OneLine takes valid JSON, which has line breaks only between its tokens.
+func OneLine(text string) JSON { return JSON(strings.NewReplacer("\n", " ", "\r", " ").Replace(text)) }
+
+// Value returns a handle for looking into j, which lasts.
+func (j JSON) Value() Value {
+	return Value{Message{src: &source{envelope: envelope{text: string(j)}}}, spanOf(0, len(j))}
+}
+
+// MarshalJSON lets j stand in a struct that is encoded.
+func (j JSON) MarshalJSON() ([]byte, error) { return []byte(j), nil }
+
+// A Value is a piece of JSON within a line, and is good as long as that line's
+// Message. The zero Value is one that is missing.
 type Value struct {
-	Raw  string
-	At   int // offset of Raw in the line
-	ends ends
+	line Message
+	span
+}
+
+func (v Value) raw() string {
+	if v.end == 0 {
+		return ""
+	}
+	return v.line.source().slice(v.span)
 }
 
 // Exists reports whether the value is there and not null.
-func (v Value) Exists() bool { return v.Raw != "" && v.Raw != "null" }
+func (v Value) Exists() bool { return v.end != 0 && !v.Is("null") }
+
+// Is reports whether the value is spelled exactly so.
+func (v Value) Is(j JSON) bool { return v.raw() == string(j) }
+
+// Contains reports whether text is part of the value's spelling.
+func (v Value) Contains(text string) bool { return strings.Contains(v.raw(), text) }
 
 // IsObject reports whether the value is a JSON object.
-func (v Value) IsObject() bool { return strings.HasPrefix(v.Raw, "{") }
+func (v Value) IsObject() bool { return peek(v.raw(), 0) == '{' }
 
 // IsArray reports whether the value is a JSON array.
-func (v Value) IsArray() bool { return strings.HasPrefix(v.Raw, "[") }
-
-// IsEmpty reports whether an array or object holds nothing.
-func (v Value) IsEmpty() bool { return strings.TrimSpace(v.Raw[1:len(v.Raw)-1]) == "" }
+func (v Value) IsArray() bool { return peek(v.raw(), 0) == '[' }
 
 // IsString reports whether the value is a JSON string.
-func (v Value) IsString() bool { return strings.HasPrefix(v.Raw, `"`) }
+func (v Value) IsString() bool { return peek(v.raw(), 0) == '"' }
 
-// IsID reports whether the value can be a request's id: a string or a number.
-func (v Value) IsID() bool {
-	return v.IsString() || v.Raw != "" && (v.Raw[0] == '-' || '0' <= v.Raw[0] && v.Raw[0] <= '9')
+// IsEmpty reports whether the value is missing, or an array or object that holds nothing.
+func (v Value) IsEmpty() bool {
+	_, first := next(v.raw(), 1)
+	return !v.Exists() || !v.IsString() && first|0x20 == '}'
 }
 
-// Text returns a string's content, and "" for anything else. It may share the line's memory.
-func (v Value) Text() string {
-	if !v.IsString() {
+// JSON returns a copy of the value; "" if it is missing.
+func (v Value) JSON() JSON { return JSON(strings.Clone(v.raw())) }
+
+// ID returns a string or number as an id, and "" for anything else.
+func (v Value) ID() ID {
+	if !isID(v.raw()) {
 		return ""
 	}
-	return unquote(v.Raw)
+	return ID(v.JSON())
+}
+
+// Int returns a whole number, and 0 for anything else.
+func (v Value) Int() int64 {
+	number, _ := strconv.ParseInt(v.raw(), 10, 64)
+	return number
+}
+
+// Text returns a string's content, and "" for anything else.
+func (v Value) Text() string {
+	text := textOf(v.raw())
+	if text == "" {
+		return ""
+	}
+	return v.line.src.reader.copyOf(text)
+}
+
+func textOf(raw string) string {
+	if peek(raw, 0) != '"' {
+		return ""
+	}
+	return unquote(raw)
 }
 
 // Members yields an object's members in order, and nothing for anything else.
 func (v Value) Members() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		if v.IsObject() {
-			v.each('}', yield)
+			v.each(func(key string, _ int, value Value) bool { return yield(strings.Clone(key), value) })
 		}
 	}
 }
@@ -53,31 +104,50 @@ func (v Value) Members() iter.Seq2[string, Value] {
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		if v.IsArray() {
-			v.each(']', func(_ string, item Value) bool { return yield(item) })
+			v.each(func(_ string, _ int, item Value) bool { return yield(item) })
 		}
 	}
 }
 
-func (v Value) each(closing byte, visit visitor) {
-	s := scanner{text: v.Raw, base: v.At, ends: v.ends, again: true}
-	s.container(0, closing, 1, visit)
+// each shows visit the members of an object or array, and where each starts, until it returns false.
+func (v Value) each(visit func(key string, member int, value Value) bool) {
+	src := v.line.source()
+	s, more := scanner{text: src.text[:v.end]}, true
+	s.container(int(v.start), func(key string, member, start int) int {
+		end, noted := src.ends[start]
+		if !noted {
+			end = s.value(start, 0)
+		}
+		more = more && visit(key, member, Value{v.line, spanOf(start, end)})
+		return end
+	})
 }
 
 // Get follows a path of keys. Of duplicates it takes the last, as JavaScript does.
 func (v Value) Get(path ...string) Value {
-	for _, wanted := range path {
-		var found Value
-		for key, value := range v.Members() {
-			if key == wanted {
-				found = value
-			}
-		}
-		v = found
+	for _, key := range path {
+		v = v.member(key)
 	}
 	return v
 }
 
-// In returns the same value within line, a copy of its own line.
-func (v Value) In(line string) Value { return Value{line[v.At:v.end()], v.At, v.ends} }
-
-func (v Value) end() int { return v.At + len(v.Raw) }
+func (v Value) member(wanted string) (found Value) {
+	if !v.IsObject() {
+		return found
+	}
+	if src := v.line.src; src.indexed == v.start && v.start > 0 {
+		for _, m := range src.index[:src.count] {
+			if src.slice(m.key) == wanted {
+				found = Value{v.line, m.value}
+			}
+		}
+		return found
+	}
+	v.each(func(key string, _ int, value Value) bool {
+		if key == wanted {
+			found = value
+		}
+		return true
+	})
+	return found
+}

@@ -1,0 +1,2 @@
+# A pipeline that superargs has no way of seeing.
+tee /dev/null | server
