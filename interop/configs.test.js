@@ -1,25 +1,15 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { delimiter } from "node:path";
 import { test } from "node:test";
 import { typescript1 } from "./support/clients.js";
 import { inInterop, superargs } from "./support/launch.js";
+import { entryOf } from "./support/manual.js";
 
-const manual = readFileSync(inInterop("../docs/clients.md"), "utf8");
-
-const exampleUnder = (heading) => manual.split(`### ${heading}\n`)[1].match(/```\w+\n(.*?)```/s)[1];
-const tomlValue = (text, key) => JSON.parse(text.match(new RegExp(`^${key} = (.*)$`, "m"))[1]);
-
-for (const [client, read] of Object.entries({
-  "Claude Desktop": (text) => JSON.parse(text).mcpServers.postgres,
-  "Claude Code": (text) => ({ command: "sh", args: ["-c", text.replace("claude mcp add postgres --", "exec")] }),
-  "Cursor": (text) => JSON.parse(text).mcpServers.postgres,
-  "VS Code": (text) => JSON.parse(text).servers.postgres,
-  "Codex": (text) => ({ command: tomlValue(text, "command"), args: tomlValue(text, "args") }),
-})) {
+// agents.test.js gives the other entries to the programs themselves.
+for (const [client, key] of Object.entries({ "Claude Desktop": "mcpServers", "Cursor": "mcpServers", "VS Code": "servers" })) {
   test(`the manual's entry for ${client} starts its server`, async (t) => {
-    const { command, args } = read(exampleUnder(client));
+    const { command, args } = JSON.parse(entryOf(client))[key].postgres;
     const launch = { ...superargs(...args), command };
     launch.env.PATH = inInterop("bin") + delimiter + launch.env.PATH;
     const session = await typescript1(t, launch);
