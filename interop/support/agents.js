@@ -1,5 +1,5 @@
 // How to run each agent program once, without a terminal, against a model at url.
-// setUp saves the manual's config entry and returns the command line and variables.
+// setUp saves the manual's config entry, approves its tools, and returns the command line and variables.
 // search gives the call that finds a tool, for an agent that hides MCP tools until then.
 import { inInterop } from "./launch.js";
 import { anthropic, gemini, openaiChat, openaiResponses } from "./model-apis.js";
@@ -40,7 +40,8 @@ const codex = {
       model_providers.scripted = { name = "scripted", base_url = "${url}/v1", env_key = "MODEL_KEY", wire_api = "responses" }
       model = "gpt-5.5"
       analytics.enabled = false
-      ${entry}`);
+      ${entry}
+      default_tools_approval_mode = "approve"`);
     return {
       command: [process.execPath, installed("@openai/codex/bin/codex.js"), "exec", "--skip-git-repo-check", PROMPT],
       env: { MODEL_KEY: KEY },
@@ -57,7 +58,7 @@ const geminiCli = {
   setUp({ entry, url, project, save }) {
     save(".gemini/trustedFolders.json", { [project]: "TRUST_FOLDER" });
     save(".gemini/settings.json", {
-      ...JSON.parse(entry),
+      mcpServers: { postgres: { ...JSON.parse(entry).mcpServers.postgres, trust: true } },
       security: { auth: { selectedType: "gemini-api-key" } },
       privacy: { usageStatisticsEnabled: false },
     });
