@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { agents, opencode } from "./support/agents.js";
+import { agents, geminiCli, opencode } from "./support/agents.js";
 import { MODERN } from "./support/clients.js";
 import { converse, entryWith } from "./support/conversation.js";
 import { inInterop, newFolder } from "./support/launch.js";
@@ -31,7 +31,7 @@ function databaseAddress() {
   }));
 }
 
-/** Repeats a step until it returns true. The tries are few, since Gemini CLI stops a model at its fifth equal call. */
+/** Repeats a step until it returns true. The tries are few, since an agent may take equal calls for a loop. */
 async function eventually(step, what) {
   for (const pause of [0, 500, 3000, 15_000]) {
     await setTimeout(pause);
@@ -40,15 +40,36 @@ async function eventually(step, what) {
   assert.fail(`gave up waiting until ${what}`);
 }
 
+/** Gives the agent more requests in which to offer a new tool, where a test is not about how soon it does. */
+async function untilOffered(model, name) {
+  if (model.showsNew(name)) return;
+  await eventually(async () => {
+    await model.call("update_args", { status: true });
+    return model.showsNew(name);
+  }, `${name} is offered`);
+}
+
 for (const agent of agents) {
+  // As in the manual: Gemini CLI rejects the rows of server-postgres.
+  const [query, ...databaseServer] = agent === geminiCli
+    ? ["execute_sql", "npx", "-y", "@bytebase/dbhub", "--dsn"]
+    : ["query", "npx", "-y", "@modelcontextprotocol/server-postgres"];
+
   test(`${agent.title}, with the manual's entry, can query right after the update`, options, async (t) => {
     const databaseUrl = `postgres://staging:${passwords.staging}@${await databaseAddress()}/staging`;
-    const model = await converse(t, agent, entryOf(agent.title));
-    await model.find("update_args");
-    assert.ok(!model.offered("query"));
-
-    assert.match(await model.update({ databaseUrl, ...agent.addedArguments }), /New tools: query\./);
-    assert.match(await model.callNew("query", whereAmI), /rows of staging/);
+    let model;
+    // superargs holds its reply only briefly, which an agent on a starved machine may miss.
+    // Without the hold, those that need it miss every time.
+    for (let run = 1; run <= 3; run++) {
+      model = await converse(t, agent, entryOf(agent.title));
+      await model.find("update_args");
+      assert.ok(!model.offered(query));
+      assert.match(await model.update({ databaseUrl, ...agent.addedArguments }), new RegExp(`New tools: .*${query}`));
+      if (model.showsNew(query)) break;
+      t.diagnostic(`in run ${run}, the request with the reply had the old tools`);
+    }
+    assert.ok(model.showsNew(query));
+    assert.match(await model.callNew(query, whereAmI), /rows of staging/);
     await model.end();
   });
 
@@ -65,11 +86,8 @@ for (const agent of agents) {
       const page = await fetch(link, { method: "POST", body: new URLSearchParams({ secret }) });
       assert.match(await page.text(), /Done/);
 
-      // The request in hand is older than the user's answer.
-      await eventually(async () => {
-        assert.match(await model.call("update_args", { status: true }), /Set: secret\./);
-        return agent.search || model.offered("look");
-      }, "the server's tool is offered");
+      assert.match(await model.call("update_args", { status: true }), /Set: secret\./);
+      await untilOffered(model, "look");
       assert.match(await model.callNew("look"), /The vault is open\./);
       assert.doesNotMatch(model.received, /sesame/);
       assert.equal(readFileSync(join(model.home, "to-server.jsonl"), "utf8").includes(MODERN), era === "modern");
@@ -90,15 +108,16 @@ for (const agent of agents) {
       [production]
       name = "production"
       password = { command = ["cat", "${folder}/production"] }`);
-    const server = ["npx", "-y", "@modelcontextprotocol/server-postgres", `postgres://{{name}}:{{password|url}}@${await databaseAddress()}/{{name}}`];
-    const model = await converse(t, agent, entryWith(agent, "--profiles", join(folder, "profiles.toml"), "--", ...server));
+    const url = `postgres://{{name}}:{{password|url}}@${await databaseAddress()}/{{name}}`;
+    const model = await converse(t, agent, entryWith(agent, "--profiles", join(folder, "profiles.toml"), "--", ...databaseServer, url));
     const tool = JSON.stringify(await model.find("update_args"));
     assert.match(tool, /"enum":\["staging","production"\]/);
     assert.match(tool, /A copy from last night/);
 
     for (const profile of ["staging", "production"]) {
       assert.match(await model.update({ profile }), new RegExp(`Profile: ${profile}\\.`));
-      assert.match(await model.callNew("query", whereAmI), new RegExp(`rows of ${profile}`));
+      await untilOffered(model, query);
+      assert.match(await model.callNew(query, whereAmI), new RegExp(`rows of ${profile}`));
     }
     assert.doesNotMatch(model.received, /horse-battery|Tr0ub4dor/);
     await model.end();
@@ -109,6 +128,7 @@ for (const agent of agents) {
     writeFileSync(join(folder, "note.txt"), "water the tomatoes");
     const model = await converse(t, agent, entryWith(agent, "--", "npx", "-y", "@modelcontextprotocol/server-filesystem", "{{folders...}}"));
     await model.update({ folders: [folder] });
+    await untilOffered(model, "read_text_file");
 
     if (agent.hasRoots) { // the server asks for them once it runs, and drops its arguments for the answer
       await eventually(async () => (await model.callNew("list_allowed_directories")).includes(model.project), "the project is served");

@@ -49,7 +49,7 @@ const codex = {
   },
 };
 
-const geminiCli = {
+export const geminiCli = {
   title: "Gemini CLI",
   api: gemini,
   eras: ["legacy"],

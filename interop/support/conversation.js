@@ -41,6 +41,12 @@ class Conversation {
     return this.turn.tools.find((tool) => new RegExp(`postgres[-_]+${name}$`).test(`${tool.namespace}_${tool.name}`));
   }
 
+  /** Says whether this request shows the way to a new tool: it offers it, names it for a search, or has call_tool. */
+  showsNew(name) {
+    if (this.agent.keepsFirstList) return Boolean(this.offered("call_tool"));
+    return Boolean(this.offered(name)) || JSON.stringify(this.turn.body).includes(`mcp__postgres__${name}`);
+  }
+
   /** Returns a tool that this request offers, or that its tool search finds. */
   async find(name) {
     const [searchName, args] = this.agent.search?.(name) ?? [];
