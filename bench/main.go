@@ -35,6 +35,9 @@ var (
 	other   = flag.String("other", "", "add another build of superargs, at this `path`")
 )
 
+// scratch holds the binaries and the profiles, and is the folder that the real server serves.
+var scratch string
+
 // A subject is a way to reach the server.
 type subject struct {
 	name  string
@@ -69,6 +72,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
+	scratch = dir
 	defer func() { _ = os.RemoveAll(dir) }()
 	build := exec.Command("go", "build", "-o", dir, "superargs", "superargs/bench/server")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
@@ -85,9 +89,12 @@ func run() error {
 		return err
 	}
 	printHeader(subjects)
+	_, missing := os.Stat("interop/node_modules")
 	for _, s := range scenarios {
-		if selected.MatchString(s.name) && (s.target > 0 || !*targets) && (s.unit != megabytes || runtime.GOOS == "linux") {
-			figures, err := s.run(subjects, filepath.Join(dir, "server"))
+		if s.real && missing != nil {
+			fmt.Fprintf(os.Stderr, "bench: %q needs the packages that interop/run installs\n", s.name)
+		} else if selected.MatchString(s.name) && (s.target > 0 || !*targets) && (s.unit != megabytes || runtime.GOOS == "linux") {
+			figures, err := s.run(subjects)
 			if err != nil {
 				return err
 			}
@@ -132,10 +139,19 @@ func wrapper(name string, program ...string) subject {
 		for i := range s.values {
 			command += fmt.Sprintf(" --v%[1]d={{v%[1]d}}", i)
 		}
+		for i := range s.secrets {
+			command += fmt.Sprintf(" --token={{s%d}}", i)
+		}
+		if s.real || s.profiles > 0 {
+			command += " {{folder}}"
+		}
 		if s.shell {
 			command = `cd "$PWD" && ` + command
 		}
 		argv := slices.Concat(program, []string{"--stdio", command})
+		if s.profiles > 0 {
+			argv = append(argv, "--profiles", filepath.Join(scratch, "profiles.toml"), "--profile", "p0")
+		}
 		if s.callTool {
 			argv = append(argv, "--call-tool=always")
 		}
@@ -144,18 +160,27 @@ func wrapper(name string, program ...string) subject {
 }
 
 // run returns each subject's figures. The subjects take turns, in a new order each round.
-func (s *scenario) run(subjects []subject, server string) ([][]float64, error) {
+func (s *scenario) run(subjects []subject) ([][]float64, error) {
 	prepared := load.New(s.kind, s.size)
 	figures := make([][]float64, len(subjects))
+	if err := s.writeProfiles(); err != nil {
+		return nil, err
+	}
 	for round := range *rounds {
 		for _, i := range rand.Perm(len(subjects)) {
 			subject := subjects[i]
-			if subject.isNpm && (s.target == 0 || round >= npmRounds) {
+			if subject.isNpm && (!s.suitsNpm() || round >= npmRounds) {
 				continue
 			}
 			runtime.GC()
-			argv := subject.argv(s, []string{server, string(cmp.Or(s.kind, load.Small)), strconv.Itoa(s.size)})
-			t := &trial{scenario: s, subject: subject, load: prepared, peer: start(argv, s.sockets)}
+			words := []string{filepath.Join(scratch, "server"), string(cmp.Or(s.kind, load.Small)), strconv.Itoa(s.size)}
+			if s.real {
+				if words = []string{"npx", "--offline", "-y", "@modelcontextprotocol/server-filesystem"}; !subject.wraps {
+					words = append(words, scratch)
+				}
+			}
+			argv := subject.argv(s, words)
+			t := &trial{scenario: s, subject: subject, load: prepared, peer: start(argv, s)}
 			figure := s.measure(t)
 			if err := t.stop(); err == nil {
 				figures[i] = append(figures[i], figure)
@@ -165,6 +190,14 @@ func (s *scenario) run(subjects []subject, server string) ([][]float64, error) {
 		}
 	}
 	return figures, nil
+}
+
+func (s *scenario) writeProfiles() error {
+	var text strings.Builder
+	for i := range s.profiles {
+		fmt.Fprintf(&text, "[p%d]\ndescription = 'Customer %[1]d'\nfolder = '%s'\n\n", i, scratch)
+	}
+	return os.WriteFile(filepath.Join(scratch, "profiles.toml"), []byte(text.String()), 0o600)
 }
 
 func must(err error) {

@@ -29,12 +29,15 @@ type peer struct {
 	err                   error
 }
 
-func start(argv []string, sockets bool) *peer {
+func start(argv []string, s *scenario) *peer {
 	p := &peer{cmd: exec.Command(argv[0], argv[1:]...)}
+	if s.real {
+		p.cmd.Dir = "interop" // where npx finds the server
+	}
 	var theirs [3]*os.File
-	theirs[0], p.stdin = connect(sockets)
-	p.stdout, theirs[1] = connect(sockets)
-	p.stderr, theirs[2] = connect(sockets)
+	theirs[0], p.stdin = connect(s.sockets)
+	p.stdout, theirs[1] = connect(s.sockets)
+	p.stderr, theirs[2] = connect(s.sockets)
 	defer closeAll(theirs[:]...)
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = theirs[0], theirs[1], theirs[2]
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

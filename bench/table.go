@@ -33,7 +33,7 @@ func (s *scenario) printRow(subjects []subject, figures [][]float64) {
 	for i, subject := range subjects {
 		cell := ""
 		switch {
-		case subject.isNpm && s.target == 0, !subject.wraps && s.unit == megabytes:
+		case subject.isNpm && !s.suitsNpm(), !subject.wraps && s.unit == megabytes:
 		case subject.isNpm && len(figures[i]) < min(npmRounds, *rounds):
 			cell = "fails"
 		case s.unit == megabytes:

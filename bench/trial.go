@@ -47,6 +47,9 @@ func (t *trial) work() string {
 		text = load.Blob(t.size)
 	}
 	call := `"name":"search_0","arguments":{"text":"` + text + `"}`
+	if t.real {
+		call = `"name":"list_allowed_directories","arguments":{}`
+	}
 	if t.callTool && t.subject.wraps {
 		call = `"name":"call_tool","arguments":{` + call + "}"
 	}
@@ -54,6 +57,10 @@ func (t *trial) work() string {
 }
 
 func (t *trial) expectReply(line []byte, id int) {
+	if t.real {
+		t.expect(line, scratch)
+		return
+	}
 	t.expect(line, t.load.Result, `"id":`+strconv.Itoa(id)+"}\n")
 }
 
@@ -67,6 +74,13 @@ func (t *trial) greet() {
 	if !t.modern {
 		t.exchange(`{"jsonrpc":"2.0","method":"notifications/initialized"}`+"\n", 0)
 	}
+	if t.secrets != nil && t.subject.wraps {
+		var values []string
+		for i, secret := range t.secrets {
+			values = append(values, fmt.Sprintf(`"s%d":"%s"`, i, secret))
+		}
+		t.updateWith(values...)
+	}
 }
 
 func (t *trial) update() {
@@ -74,6 +88,10 @@ func (t *trial) update() {
 	for i := range values {
 		values[i] = fmt.Sprintf(`"v%d":"%s"`, i, load.Secret(i))
 	}
+	t.updateWith(values...)
+}
+
+func (t *trial) updateWith(values ...string) {
 	const announcements = 3
 	output, _ := t.exchange(t.request("tools/call", `"name":"update_args","arguments":{`+strings.Join(values, ",")+"}"), announcements+1)
 	t.expect(output, "Updated successfully.")
@@ -137,16 +155,29 @@ func pipelined(count int) func(*trial) float64 {
 	}
 }
 
-// restart times an update and a call. A subject that can't update is timed from its own start.
-func restart(t *trial) float64 {
+// afterUpdate times an update and a call. A subject that can't update is timed from its own start.
+func afterUpdate(t *trial, update func()) float64 {
 	own := startUp(t)
 	if !t.subject.wraps {
 		return own
 	}
 	began := time.Now()
-	t.update()
+	update()
 	t.roundTrip()
 	return time.Since(began).Seconds()
+}
+
+func restart(t *trial) float64 { return afterUpdate(t, t.update) }
+
+func switchProfile(t *trial) float64 {
+	return afterUpdate(t, func() { t.updateWith(`"profile":"p1"`) })
+}
+
+// connectWithProbe opens as Claude Code does. Behind a wrapper, the server has no folder and exits.
+func connectWithProbe(t *trial) float64 {
+	t.exchange(t.request("server/discover", modernMeta), 1)
+	t.greet()
+	return time.Since(t.started).Seconds()
 }
 
 func logFlood(t *trial) float64 {

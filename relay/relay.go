@@ -32,6 +32,12 @@ import (
 // that doesn't read them is no longer read either.
 const maxOwnBacklog = 64 << 20
 
+// A burst is read no further ahead of a quick server than this, so that it stays in the processor's cache.
+const (
+	maxLead      = 64 << 10
+	leadPatience = 10 * time.Millisecond
+)
+
 // Config is what the command line decides.
 type Config struct {
 	upstream.Timeouts
@@ -114,10 +120,7 @@ func (r *Relay) Serve(stdin io.Reader) (err error) {
 	select {
 	case <-rt.client.Out.Emptied():
 	case <-r.abort:
-		select {
-		case <-rt.client.Out.Emptied():
-		case <-time.After(100 * time.Millisecond):
-		}
+		rt.client.Out.Pace(0, 100*time.Millisecond)
 	}
 	if lost := rt.client.Out.Err(); lost != nil && !child.IsHangup(lost) {
 		err = fmt.Errorf("replies were lost: %w", lost)
@@ -143,6 +146,9 @@ func (r *Relay) readClient(stdin io.Reader) {
 		err = lines.Fill()
 		if r.lock.Do(take); out.Size() > maxOwnBacklog {
 			out.Flush()
+		}
+		if toServer := r.router.server.Outbox(); toServer != nil {
+			toServer.Pace(maxLead, leadPatience)
 		}
 	}
 	r.lock.Do(func() {

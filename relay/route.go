@@ -98,7 +98,7 @@ func (rt *router) route(r *client.Request, msg wire.Message) (mustWait bool) {
 }
 
 func (rt *router) readCall(r *client.Request, msg wire.Message) mcp.Call {
-	return rt.client.Tools.Own().ReadCall(r.Request, msg, rt.client.Tools.ServerHas)
+	return rt.client.Tools.Own().ReadCall(&r.Request, msg, rt.client.Tools.ServerHas)
 }
 
 // sendIfAllowed is for a call that depends on what the server says of its tool.
@@ -181,7 +181,7 @@ func (rt *router) Reply(conn *upstream.Conn, r *client.Request, reply wire.Messa
 
 // StandIn answers for a server that is not running.
 func (rt *router) StandIn(r *client.Request, msg wire.Message) {
-	c, refusal, o := rt.client, mcp.StandInRefusal(r.Request, msg), rt.updater.Outcome()
+	c, refusal, o := rt.client, mcp.StandInRefusal(&r.Request, msg), rt.updater.Outcome()
 	switch {
 	case r.Method == mcp.Discover && rt.config.Era == mcp.Legacy && c.Era() == mcp.Legacy:
 		// A client that can't fall back may show its own words in place of ours.
@@ -192,7 +192,7 @@ func (rt *router) StandIn(r *client.Request, msg wire.Message) {
 	case r.IsHandshake():
 		c.Remember(r, msg)
 		c.Announced, rt.updater.OwesInstructions = mcp.StandInCapabilities(r.Era), true
-		c.Replies.Result(r, mcp.StandInHandshake(r.Request, msg, rt.config.Version, rt.updater.Instructions()))
+		c.Replies.Result(r, mcp.StandInHandshake(&r.Request, msg, rt.config.Version, rt.updater.Instructions()))
 	case r.Method == mcp.SetLevel, r.Method == mcp.Unsubscribe: // the next server gets the outcome
 		c.Subscriptions.NoteSent(r)
 		rt.replyEmpty(r)

@@ -20,6 +20,7 @@ const (
 	Escapes       Kind = "escapes"       // bytes of result: indented JSON within a string
 	Unicode       Kind = "unicode"       // bytes of result: text in several scripts
 	Rows          Kind = "rows"          // bytes of result: small JSON values
+	NearMatches   Kind = "near"          // bytes of result: tokens that differ from a secret only at the end
 	Upload        Kind = "upload"        // bytes of request
 	Notifications Kind = "notifications" // notifications before the reply
 	Log           Kind = "log"           // bytes of stderr before the reply
@@ -58,6 +59,9 @@ func New(kind Kind, size int) Load {
 		return Load{Closing: "]}}", Result: `{"content":[],"structuredContent":{"rows":[` + fill(size, func(r *rand.Rand) string {
 			return fmt.Sprintf(`{"key":%d,"owner":"%s","open":%t,"tags":["%s",null]},`, r.IntN(1e6), word(r), r.IntN(2) == 0, word(r))
 		}) + "{}"}
+	case NearMatches:
+		tokens := Tokens(3, 40)
+		return Text(fill(size, func(r *rand.Rand) string { return tokens[r.IntN(3)][:30+r.IntN(9)] + " " }))
 	case Upload:
 		return Text(strconv.Itoa(size))
 	}
@@ -95,6 +99,17 @@ func Blob(size int) string {
 
 // Secret returns one of the values that a Log gives away.
 func Secret(i int) string { return fmt.Sprintf("%08x/key+%d", uint32(i+1)*2654435761, i) }
+
+// Tokens returns secrets that no Load holds.
+func Tokens(count, length int) (tokens []string) {
+	random := rand.NewChaCha8([32]byte{1})
+	for range count {
+		block := make([]byte, length)
+		_, _ = random.Read(block) // never fails
+		tokens = append(tokens, "t"+base64.RawURLEncoding.EncodeToString(block)[:length-1])
+	}
+	return tokens
+}
 
 // fill returns about size bytes of pieces. They repeat, but too rarely for a branch predictor to learn them.
 func fill(size int, piece func(*rand.Rand) string) string {

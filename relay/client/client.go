@@ -36,7 +36,7 @@ func New(lock *event.Lock, out *wire.Outbox, log *wire.Log, own mcp.OwnTools, ca
 }
 
 // Remember learns from a request with which the client has gone on: a handshake that was accepted, or any modern request.
-func (c *Client) Remember(r *Request, msg wire.Message) { c.Peer = c.After(r.Request, msg) }
+func (c *Client) Remember(r *Request, msg wire.Message) { c.Peer = c.After(&r.Request, msg) }
 
 // Announce tells the client that every list and subscribed resource may have changed.
 // It reports whether the client can be expected to list its tools again.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"superargs/relay/wire"
 )
@@ -38,7 +37,7 @@ func AddedByClients(key string) bool { return key == "wait_for_previous" || key 
 // ReadCall finds out what a message means. Whatever may have been meant as an update
 // is one, with an error if need be: ignoring it would leave the next call on the old
 // target. serverHas says whether the server is known to have a tool of some name.
-func (o *OwnTools) ReadCall(r Request, msg wire.Message, serverHas func(string) bool) Call {
+func (o *OwnTools) ReadCall(r *Request, msg wire.Message, serverHas func(string) bool) Call {
 	name := msg.Params().Get("name").Text()
 	switch {
 	case r.Method != CallTool && (o.resembles(r.Method) || r.Method != GetPrompt && o.resembles(name)):
@@ -76,20 +75,20 @@ func (o *OwnTools) IsMentioned(msg wire.Message) bool {
 // resembles reports whether name is that of our tool but for letter case and
 // punctuation, or behind the prefix that a client gives it.
 func (o *OwnTools) resembles(name string) bool {
-	if i := strings.LastIndex(name, "__"); i >= 0 {
-		name = name[i+2:]
-	}
-	isFiller := func(r rune) bool { return r < '0' || r == '_' }
-	for _, letter := range o.Update {
-		if isFiller(letter) {
-			continue
+	isFiller := func(c byte) bool { return c < '0' || c == '_' }
+	trim := func(text string) string {
+		for text != "" && isFiller(text[len(text)-1]) {
+			text = text[:len(text)-1]
 		}
-		if name = strings.TrimLeftFunc(name, isFiller); name == "" || unicode.ToLower(rune(name[0])) != unicode.ToLower(letter) {
+		return text
+	}
+	for ours := trim(o.Update); ours != ""; ours = trim(ours[:len(ours)-1]) { // from the end, where most names differ at once
+		if name = trim(name); name == "" || name[len(name)-1]|0x20 != ours[len(ours)-1]|0x20 {
 			return false
 		}
-		name = name[1:]
+		name = name[:len(name)-1]
 	}
-	return strings.TrimLeftFunc(name, isFiller) == "" && strings.TrimLeftFunc(o.Update, isFiller) != ""
+	return trim(o.Update) != "" && (trim(name) == "" || strings.HasSuffix(name, "__"))
 }
 
 // readUpdate doesn't take a misspelt "arguments" for {}, which would report success on the old target.

@@ -94,28 +94,28 @@ func ReadRequest(msg wire.Message) Request {
 }
 
 // IsHandshake reports whether the request opens a session. In the modern era initialize is just an unknown method.
-func (r Request) IsHandshake() bool {
+func (r *Request) IsHandshake() bool {
 	return r.ID != "" && (r.Method == Initialize && r.Era == Legacy || r.Method == Discover)
 }
 
 // ActsOnTarget reports whether the request reads or changes what the server is connected to.
-func (r Request) ActsOnTarget() bool {
+func (r *Request) ActsOnTarget() bool {
 	return r.Method == CallTool || r.Method == ReadResource || r.Method == GetPrompt
 }
 
 // ServesCallInFlight reports whether an earlier call may need this message in order to finish.
-func (r Request) ServesCallInFlight() bool {
+func (r *Request) ServesCallInFlight() bool {
 	return r.Method == Progress || strings.HasPrefix(r.Method, "tasks/") || r.Method == TaskStatus
 }
 
 // isRemoved reports whether the method is one that its era no longer has.
-func (r Request) isRemoved() bool {
+func (r *Request) isRemoved() bool {
 	return r.Era == Modern && slices.Contains([]string{Initialize, Ping, SetLevel, Subscribe, Unsubscribe, "tasks/list"}, r.Method)
 }
 
 // uncached returns the fields that keep a client from reusing a result. Any update
 // can outdate one, and it may hold what a value unlocked.
-func (r Request) uncached() []wire.Field {
+func (r *Request) uncached() []wire.Field {
 	if r.Era == Modern && (r.Method == Discover || r.Method == ReadResource || strings.HasSuffix(r.Method, "/list")) {
 		return []wire.Field{{Key: "ttlMs", Value: "0"}, {Key: "cacheScope", Value: `"private"`}}
 	}
@@ -123,7 +123,7 @@ func (r Request) uncached() []wire.Field {
 }
 
 // Result returns our own reply to the request, with the fields that its era requires.
-func (r Request) Result(result wire.JSON) wire.Message {
+func (r *Request) Result(result wire.JSON) wire.Message {
 	if r.Era == Modern {
 		result = result.Value().With(append([]wire.Field{wire.Text("resultType", "complete")}, r.uncached()...)...)
 	}

@@ -19,7 +19,7 @@ type Peer struct {
 }
 
 // After returns the peer as it is known once it has gone on with this request.
-func (p Peer) After(r Request, msg wire.Message) Peer {
+func (p Peer) After(r *Request, msg wire.Message) Peer {
 	switch {
 	case r.Era == Modern:
 		meta := msg.Params().Get("_meta")

@@ -20,10 +20,12 @@ func asksForInput(reply wire.Message) bool {
 }
 
 // AsksForInput reports whether the reply is an input_required result.
-func (r Request) AsksForInput(reply wire.Message) bool { return r.Era == Modern && asksForInput(reply) }
+func (r *Request) AsksForInput(reply wire.Message) bool {
+	return r.Era == Modern && asksForInput(reply)
+}
 
 // IsRetry reports whether the request answers an input_required result.
-func (r Request) IsRetry(msg wire.Message) bool {
+func (r *Request) IsRetry(msg wire.Message) bool {
 	return r.Era == Modern && (msg.Params().Get("requestState").Exists() || msg.Params().Get("inputResponses").Exists())
 }
 
@@ -57,7 +59,7 @@ func PutRootsFirstInRetry(retry wire.Message, folders []string) (edits []wire.Ed
 }
 
 // OpensLinks reports whether the sender of a request takes URL-mode elicitation.
-func (p Peer) OpensLinks(r Request, msg wire.Message) bool {
+func (p Peer) OpensLinks(r *Request, msg wire.Message) bool {
 	capabilities := p.Initialize.Value().Get("capabilities")
 	if r.Era == Modern {
 		capabilities = msg.Params().Get("_meta", metaCapabilities)
@@ -72,7 +74,7 @@ func LinkParams(id, url, message string) wire.JSON {
 }
 
 // LinkRequired returns the modern era's reply that asks the client to open a page.
-func (r Request) LinkRequired(id string, params wire.JSON) wire.Message {
+func (r *Request) LinkRequired(id string, params wire.JSON) wire.Message {
 	elicitation := wire.Object(wire.Text("method", Elicit), wire.Field{Key: "params", Value: params})
 	return wire.Result(r.ID, wire.Object(wire.Text("resultType", "input_required"), wire.Text("requestState", id),
 		wire.Field{Key: "inputRequests", Value: wire.Object(wire.Field{Key: linkKey, Value: elicitation})}))

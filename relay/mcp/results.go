@@ -32,7 +32,7 @@ func IsFailure(reply wire.Message) bool {
 }
 
 // EditResult returns the edits that give a server's result these fields, and keep it out of caches.
-func (r Request) EditResult(reply wire.Message, fields ...wire.Field) []wire.Edit {
+func (r *Request) EditResult(reply wire.Message, fields ...wire.Field) []wire.Edit {
 	if fields = append(fields, r.uncached()...); len(fields) == 0 || !reply.Result().IsObject() || asksForInput(reply) {
 		return nil
 	}
@@ -51,7 +51,7 @@ func WithChangingLists(result wire.Value) wire.JSON {
 
 // EditHandshake gives a handshake's result these capabilities, and puts our
 // instructions first, since some clients cut them short.
-func (r Request) EditHandshake(reply wire.Message, capabilities wire.JSON, instructions string) []wire.Edit {
+func (r *Request) EditHandshake(reply wire.Message, capabilities wire.JSON, instructions string) []wire.Edit {
 	field := wire.Field{Key: "capabilities", Value: capabilities}
 	if own := reply.Result().Get("instructions"); own.Text() != "" {
 		return append(r.EditResult(reply, field), own.Surround(instructions+"\n\n", "")...)

@@ -20,7 +20,7 @@ func StandInCapabilities(era Era) wire.JSON {
 }
 
 // StandInHandshake is the result of initialize or discover, for a server that can't give its own.
-func StandInHandshake(r Request, msg wire.Message, ourVersion, instructions string) wire.JSON {
+func StandInHandshake(r *Request, msg wire.Message, ourVersion, instructions string) wire.JSON {
 	fields := []wire.Field{
 		{Key: "supportedVersions", Value: wire.Encode([]string{OldestModern})},
 		{Key: "_meta", Value: wire.Object(wire.Field{Key: metaServerInfo, Value: implementation(ourVersion)})},
@@ -43,7 +43,7 @@ func SendToLegacy() *jsonrpc2.Error {
 }
 
 // StandInRefusal returns the error with which any server of our revision would answer, or nil.
-func StandInRefusal(r Request, msg wire.Message) *jsonrpc2.Error {
+func StandInRefusal(r *Request, msg wire.Message) *jsonrpc2.Error {
 	if r.isRemoved() {
 		return &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: fmt.Sprintf("MCP %s has no method %s.", OldestModern, r.Method)}
 	}
@@ -77,7 +77,7 @@ var features = []feature{
 	{Unsubscribe, []string{"resources", "subscribe"}, `{}`},
 }
 
-func (r Request) feature() feature {
+func (r *Request) feature() feature {
 	if i := slices.IndexFunc(features, func(f feature) bool { return f.method == r.Method }); i >= 0 && !r.isRemoved() {
 		return features[i]
 	}
@@ -90,16 +90,16 @@ func (f feature) in(capabilities wire.JSON) bool {
 }
 
 // EmptyResult returns the result that says "nothing", or "" if the method has none.
-func (r Request) EmptyResult() wire.JSON { return r.feature().empty }
+func (r *Request) EmptyResult() wire.JSON { return r.feature().empty }
 
 // OnlyWeAnnounced reports whether the server refused a request for a feature that it lacks and that we told the client of.
-func (r Request) OnlyWeAnnounced(refusal wire.Message, announced, offered wire.JSON) bool {
+func (r *Request) OnlyWeAnnounced(refusal wire.Message, announced, offered wire.JSON) bool {
 	f := r.feature()
 	return f.empty != "" && f.in(announced) && (!f.in(offered) || Code(refusal) == jsonrpc2.CodeMethodNotFound)
 }
 
 // IsClientsFault reports whether an error tells a modern client how to correct its request, which it must get to see.
-func (r Request) IsClientsFault(refusal wire.Message) bool {
+func (r *Request) IsClientsFault(refusal wire.Message) bool {
 	code := Code(refusal)
 	return code == codeUnsupportedVersion || r.Era == Modern && (code == codeMissingCapability || code == jsonrpc2.CodeInvalidParams)
 }

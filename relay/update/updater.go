@@ -102,7 +102,7 @@ func (u *Updater) Take(r *client.Request, msg wire.Message, call mcp.Call) {
 	c := &u.config
 	c.Client.Replies.Keep(r, nil)
 	change, err := c.Args.Read(call.Arguments)
-	opensLinks := c.Client.OpensLinks(r.Request, msg)
+	opensLinks := c.Client.OpensLinks(&r.Request, msg)
 	switch {
 	case call.Err != nil:
 		u.refuse(r, c.Args.MentionedIn(msg.Line(), u.toolName()), call.Err)

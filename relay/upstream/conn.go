@@ -148,7 +148,7 @@ func (c *Conn) deliver(sent *call, reply wire.Message) {
 			reply = mcp.StampState(reply, c.stamp)
 		}
 	}
-	c.tasks.noteReply(r.Request, reply)
+	c.tasks.noteReply(&r.Request, reply)
 	c.config.Handler.Reply(c, r, reply)
 }
 

@@ -14,7 +14,7 @@ type tasks struct {
 	open map[string]*event.Timer // by id; nil while the task works
 }
 
-func (t *tasks) noteReply(r mcp.Request, reply wire.Message) {
+func (t *tasks) noteReply(r *mcp.Request, reply wire.Message) {
 	switch {
 	case r.IsTask:
 		if task := mcp.ReadTask(reply.Result().Get("task")); task.ID != "" {

@@ -16,7 +16,6 @@ const (
 type Log struct {
 	out     *Outbox
 	dropped atomic.Int64
-	stalled atomic.Int64 // the backlog when the reader last let us wait in vain
 }
 
 // NewLog writes to w.
@@ -34,7 +33,7 @@ func (l *Log) Printf(format string, args ...any) {
 // Write adds the server's text. It waits for a reader who is only slower than
 // the server, and does so early, to leave room for our own lines.
 func (l *Log) Write(text []byte) (int, error) {
-	l.awaitReader(maxLogBacklog / 2)
+	l.out.Pace(maxLogBacklog/2, logPatience)
 	l.add(stringOf(text))
 	return len(text), nil
 }
@@ -42,7 +41,7 @@ func (l *Log) Write(text []byte) (int, error) {
 // Flush waits a moment for the reader, unless it has stopped.
 func (l *Log) Flush() {
 	l.add("") // tells of what was dropped, even if nothing follows
-	l.awaitReader(0)
+	l.out.Pace(0, logPatience)
 }
 
 func (l *Log) add(text string) {
@@ -55,20 +54,4 @@ func (l *Log) add(text string) {
 	}
 	l.out.putText(text)
 	l.out.Offer()
-}
-
-// awaitReader waits if more than backlog is unread. A reader that has stopped is waited for only once.
-func (l *Log) awaitReader(backlog int) {
-	size := int64(l.out.Size())
-	if stalled := l.stalled.Load(); stalled > 0 && size >= stalled {
-		return
-	}
-	l.stalled.Store(0)
-	if size > int64(backlog) {
-		select {
-		case <-l.out.Emptied():
-		case <-time.After(logPatience):
-			l.stalled.Store(size)
-		}
-	}
 }

@@ -8,6 +8,11 @@ import (
 	"unsafe"
 )
 
+const (
+	hugePage      = 2 << 20
+	firstCapacity = 8 << 20
+)
+
 // A longBuffer holds a line that doesn't fit a Reader's own buffer.
 type longBuffer struct {
 	data []byte
@@ -32,15 +37,15 @@ func (l *longBuffers) grow(text []byte) []byte {
 		}
 	}
 	// Each step copies the line, so they are few and large while address space is cheap.
-	growth := 8
-	if l.backlog || len(text) > 8<<20 {
-		growth = 2
+	capacity := min(2*len(text), maxFramed)
+	if l.backlog {
+		l.present = &longBuffer{data: reserve(capacity)}
+	} else {
+		if len(text) <= firstCapacity {
+			capacity = max(8*len(text), firstCapacity)
+		}
+		l.present = &longBuffer{data: inHugePages(reserve(capacity + hugePage))[:0:capacity]}
 	}
-	capacity := len(text) * growth
-	if capacity >= MaxLine {
-		capacity = maxFramed
-	}
-	l.present = &longBuffer{data: reserve(capacity)}
 	return append(l.present.data, text...)
 }
 

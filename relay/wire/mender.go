@@ -1,6 +1,9 @@
 package wire
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A mender finds the messages in a server's output that are not one to a line:
 // those behind other text, and those printed over several lines. A reply that
@@ -12,8 +15,9 @@ type mender struct {
 	noise    []byte
 }
 
-// mend takes a line that is no message by itself.
-func (m *mender) mend(line string, streamEnded bool) (found []Message) {
+// mend takes a line that is no message by itself. It reports false once yield has.
+func (m *mender) mend(line string, streamEnded bool, yield func(Message) bool) bool {
+	var found []Message
 	line = strings.ReplaceAll(strings.TrimPrefix(line, "\xff\xfe"), "\x00", "") // UTF-16 has NULs between its letters
 	if last := strings.TrimSpace(stringOf(m.object)); line == "{" && !strings.HasSuffix(last, ",") && !strings.HasSuffix(last, "[") {
 		m.giveUp() // a stray brace must not swallow the next reply
@@ -43,7 +47,7 @@ func (m *mender) mend(line string, streamEnded bool) (found []Message) {
 	if len(m.object) > MaxLine {
 		m.giveUp()
 	}
-	return found
+	return !slices.ContainsFunc(found, func(msg Message) bool { return !yield(msg) })
 }
 
 func opensObject(line string, at int) bool {

@@ -32,7 +32,7 @@ func (m Message) Keep() Kept {
 	if m.source().reader == nil {
 		return Kept{m.src}
 	}
-	kept := &source{envelope: m.src.envelope, ends: m.src.ends}
+	kept := &source{envelope: m.src.envelope, index: m.src.index, ends: m.src.ends}
 	kept.text = strings.Clone(kept.text)
 	return Kept{kept}
 }
@@ -47,7 +47,7 @@ func (m Message) Fault() *jsonrpc2.Error { return m.source().fault }
 func (m Message) Doubtful() bool { return m.source().doubtful }
 
 // Method is "" in a reply.
-func (m Message) Method() string { return Value{m, m.source().method}.Text() }
+func (m Message) Method() string { return m.source().methodName }
 
 // ID is "" in a notification, and if it is neither a string nor a number.
 func (m Message) ID() ID { return Value{m, m.source().id}.ID() }

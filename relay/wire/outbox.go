@@ -21,6 +21,7 @@ type Outbox struct {
 	size       int       // of what chunks have not sent
 	writeBegan time.Time // zero between writes; a writer also takes what is added meanwhile
 	waited     time.Duration
+	stalled    bool // nothing has been written since Pace began to wait
 	background bool
 	err        error
 	emptied    chan struct{} // made by whoever waits for it
@@ -166,7 +167,7 @@ func (o *Outbox) write(write func(io.Writer, []byte) (int, error)) {
 		n, err := write(to, unsent)
 		o.mu.Lock()
 		o.waited, o.writeBegan = o.waited+time.Since(o.writeBegan), time.Time{}
-		o.size -= n
+		o.size, o.stalled = o.size-n, o.stalled && n == 0
 		switch o.chunks[0].sent += n; {
 		case err != nil:
 			o.chunks, o.size, o.err = nil, 0, err
@@ -211,4 +212,19 @@ func (o *Outbox) Emptied() <-chan struct{} {
 		o.emptied = make(chan struct{})
 	}
 	return o.emptied
+}
+
+// Pace keeps a source in step with the stream's reader: past the backlog, it waits
+// for the Outbox to empty. A reader that has stopped is waited for only once.
+func (o *Outbox) Pace(backlog int, patience time.Duration) {
+	o.mu.Lock()
+	waits := o.size > backlog && !o.stalled
+	o.stalled = o.stalled || waits
+	o.mu.Unlock()
+	if waits {
+		select {
+		case <-o.Emptied():
+		case <-time.After(patience):
+		}
+	}
 }

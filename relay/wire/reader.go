@@ -28,15 +28,15 @@ type Reader struct {
 	in     io.Reader
 	mender *mender // only a server's Reader has one
 
-	short    []byte
-	long     longBuffers
-	pending  []byte // read but not handed out; in short or in a long buffer
-	searched int    // how much of pending is known to hold no line break
-	flush    bool   // pending ends in a whole line that has no line break
-	ended    bool
-	tooLong  bool // the first line of pending has lost its middle
+	short   []byte
+	long    longBuffers
+	pending []byte // read but not handed out; in short or in a long buffer
+	whole   int    // how much of pending is whole lines
+	ended   bool
+	tooLong bool // the first line of pending has lost its middle
 
 	src    source
+	frame  frame
 	recent [16]string // by length: methods and tool names repeat, and need no new copy
 }
 
@@ -61,7 +61,8 @@ func (r *Reader) Fill() error {
 	r.long.release()
 	for {
 		// Some servers wait for the next request before they end a reply's line.
-		if r.flush = r.mender != nil && isWholeMessage(r.pending); r.flush {
+		if r.mender != nil && isWholeMessage(r.pending) {
+			r.whole = len(r.pending)
 			return nil
 		}
 		if len(r.pending) >= maxFramed {
@@ -75,11 +76,15 @@ func (r *Reader) Fill() error {
 		if len(r.pending) == cap(r.pending) {
 			r.pending = r.long.grow(r.pending)
 		}
-		r.searched = len(r.pending)
-		n, err := r.in.Read(r.pending[r.searched:min(r.searched+bufferSize, cap(r.pending))])
-		r.pending, r.ended = r.pending[:r.searched+n], err != nil
-		if r.flush = r.ended; r.ended || bytes.IndexByte(r.pending[r.searched:], '\n') >= 0 {
+		old := len(r.pending)
+		n, err := r.in.Read(r.pending[old:min(old+bufferSize, cap(r.pending))])
+		if r.pending = r.pending[:old+n]; err != nil {
+			r.whole, r.ended = len(r.pending), true
 			return err
+		}
+		if fresh := r.pending[old:]; bytes.IndexByte(fresh, '\n') >= 0 { // far quicker than LastIndexByte
+			r.whole = old + bytes.LastIndexByte(fresh, '\n') + 1
+			return nil
 		}
 	}
 }
@@ -91,50 +96,44 @@ func isWholeMessage(text []byte) bool {
 // Messages yields what Fill has read. Each message is good until the next.
 func (r *Reader) Messages() iter.Seq[Message] {
 	return func(yield func(Message) bool) {
-		for line, ok := r.nextLine(); ok; line, ok = r.nextLine() {
-			r.src.serial++
-			msg := r.src.parse(line)
-			if r.tooLong || len(line) > MaxLine {
-				r.src.salvage(jsonrpc2.CodeInvalidRequest, ErrTooLong)
-				r.tooLong = false
-			} else if r.mender == nil {
-				r.src.checkClient()
-			}
-			if r.mender != nil && r.src.fault != nil {
-				for _, mended := range r.mender.mend(line, r.ended) {
-					if !yield(mended) {
-						return
-					}
+		for r.whole > 0 {
+			switch msg, ok := r.next(); {
+			case !ok:
+			case r.mender == nil:
+				if r.src.checkClient(); !yield(msg) {
+					return
 				}
-				continue
-			}
-			if r.mender != nil && r.mender.depth > 0 {
-				r.mender.giveUp()
-			}
-			if !yield(msg) {
+			case r.src.fault == nil:
+				if r.mender.depth > 0 {
+					r.mender.giveUp()
+				}
+				if !yield(msg) {
+					return
+				}
+			case !r.mender.mend(r.src.text, r.ended, yield):
 				return
 			}
 		}
 	}
 }
 
-// nextLine returns the next line that is not blank, without BOM and line ending.
-func (r *Reader) nextLine() (line string, ok bool) {
-	for len(r.pending) > 0 {
-		end := r.searched + bytes.IndexByte(r.pending[r.searched:], '\n')
-		if end < r.searched {
-			if !r.flush {
-				break
-			}
-			end = len(r.pending)
-		}
-		line, r.pending, r.searched = stringOf(r.pending[:end]), r.pending[min(end+1, len(r.pending)):], 0
-		line = strings.TrimPrefix(strings.TrimRight(line, "\r"), "\uFEFF")
-		if peek(line, 0) == '{' || strings.TrimSpace(line) != "" {
-			return line, true
+// next parses the first pending line, without BOM and line ending. It reports false for a blank one.
+func (r *Reader) next() (msg Message, ok bool) {
+	r.src.serial++
+	text := stringOf(r.pending[:r.whole])
+	end := r.frame.fit(&r.src, text)
+	if ok = end > 0 && !r.tooLong; !ok {
+		raw, _, broken := strings.Cut(text, "\n")
+		line := strings.TrimPrefix(strings.TrimRight(raw, "\r"), "\uFEFF")
+		end, ok = min(len(raw)+1, len(text)), strings.TrimSpace(line) != ""
+		if r.src.parse(line); r.tooLong || len(line) > MaxLine {
+			r.src.salvage(jsonrpc2.CodeInvalidRequest, ErrTooLong)
+		} else if broken && len(raw)-len(line) <= len("\r") {
+			r.frame.learn(&r.src, text[len(line):end])
 		}
 	}
-	return "", false
+	r.pending, r.whole, r.tooLong = r.pending[end:], r.whole-end, false
+	return Message{&r.src, r.src.serial}, ok
 }
 
 // Noise returns the text of a server's that was no message, since the last call.

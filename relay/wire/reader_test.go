@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -156,4 +157,25 @@ func TestAServersReplyNeedsNoLineBreak(t *testing.T) {
 		return
 	}
 	t.Fatal("the reply was held back")
+}
+
+// FuzzFrame checks that a line reads the same whatever line came before it.
+func FuzzFrame(f *testing.F) {
+	for i, seed := range seeds {
+		f.Add(seed, seed)
+		f.Add(seed, strings.NewReplacer("1", "{}", `"a"`, "7", "~", "\n").Replace(seed))
+		f.Add(seeds[(i+1)%len(seeds)]+"\r", seed)
+	}
+	f.Fuzz(func(t *testing.T, before, text string) {
+		describe := func(text string) (all []string) {
+			messages, _ := readAll(NewClientReader(strings.NewReader(stretch(text) + "\n")))
+			for _, m := range messages {
+				all = append(all, fmt.Sprintln(m.Line(), m.Fault(), m.Method(), m.ID(), m.Error().JSON(), m.Params().JSON(), m.Result().JSON(),
+					m.Params().Get("name").JSON(), m.Params().Get("a").JSON(), m.Result().Get("a").JSON()))
+			}
+			return all
+		}
+		before = strings.NewReplacer("~", "", "^", "").Replace(before)
+		require.Equal(t, append(describe(before), describe(text)...), describe(before+"\n"+text))
+	})
 }

@@ -38,22 +38,22 @@ func (src *source) salvage(code int64, err error) {
 		case text[at] == '"' && text[at-1] != '\\':
 			keyStart = at
 		case text[at] == ':' && !n.inString && keyStart < keyEnd:
-			src.salvageMember(textOf(text[keyStart:keyEnd]), at+1)
+			src.salvageMember(text[keyStart:keyEnd], at+1)
 		}
 	}
 }
 
 func (src *source) salvageMember(key string, at int) {
-	s := scanner{text: src.text}
+	s := scanner{text: src.text, spaces: anySpaces}
 	start, _ := next(src.text, at)
 	switch key {
-	case "id", "method", "jsonrpc":
+	case `"id"`, `"method"`, `"jsonrpc"`:
 		end := s.value(start, 0)
 		// One that reaches the end of the line may have been cut short.
-		if _, after := next(src.text, end); s.fault == nil && (after == ',' || after == '}') && (key != "id" || src.id == span{}) {
+		if _, after := next(src.text, end); s.fault == nil && (after == ',' || after == '}') && (key != `"id"` || src.id == span{}) {
 			src.note(key, spanOf(start, end))
 		}
-	case "result", "error":
+	case `"result"`, `"error"`:
 		src.note(key, spanOf(at-1, at)) // it is there, but can't be looked into
 	}
 }

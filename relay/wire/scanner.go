@@ -8,15 +8,27 @@ import (
 	"unicode/utf8"
 )
 
-const maxDepth = 10000
+const (
+	maxDepth    = 10000
+	shortString = 128
+)
 
 // A scanner checks JSON and finds its members in the same pass. No library does
 // both at the speed of a pipe. Each method takes the offset at which something
 // starts, and returns that of its end; after a fault, the end of the text.
 type scanner struct {
-	text  string
-	fault error
+	text   string
+	spaces uint64 // a bit for each byte that counts as white space
+	fault  error
+
+	notes      *source // is told of the members of the outermost objects, if not nil
+	notedDepth int
 }
+
+const (
+	lineSpaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\r'
+	anySpaces         = lineSpaces | 1<<'\n'
+)
 
 // A span is a range of a line. The zero span is nothing.
 type span struct{ start, end int32 }
@@ -28,7 +40,7 @@ func CheckJSON(text string) error {
 	if err := checkEncoding(text); err != nil {
 		return err
 	}
-	s := scanner{text: text}
+	s := scanner{text: text, spaces: anySpaces}
 	return s.finish(s.value(0, 0))
 }
 
@@ -52,21 +64,32 @@ func (s *scanner) finish(end int) error {
 // value checks a value that lies within depth containers. It is one loop, since
 // a call for each small value would double the time.
 func (s *scanner) value(at, depth int) int {
-	text := s.text
+	text, spaces := s.text, s.spaces
 	var objects uint64 // a bit for each open container, the innermost lowest
+	var keys [maxNotedDepth + 1]span
 	open, isKey := 0, false
 	for {
 		var c byte
-		switch at, c = next(text, at); {
+		switch at, c = skip(text, at, spaces); {
 		case c == '"':
-			end := at + 1 + plainBytes(text, at+1)
-			if peek(text, end) == '"' {
-				at = end + 1
-			} else {
-				at, _ = s.string(end)
+			start := at
+			for at++; ; at += 8 {
+				if at+8 > len(text) || at-start > shortString {
+					at = s.restOfString(at)
+					break
+				}
+				if found := specials(bytesOf(text)[at : at+8]); found != 0 {
+					if at += bits.TrailingZeros64(found)/8 + 1; text[at-1] != '"' {
+						at = s.restOfString(at - 1)
+					}
+					break
+				}
 			}
 			if isKey {
-				if at, c = next(text, at); c != ':' {
+				if open <= maxNotedDepth {
+					keys[open] = spanOf(start, at)
+				}
+				if at, c = skip(text, at, spaces); c != ':' {
 					return s.unexpected(at)
 				}
 				at, isKey = at+1, false
@@ -82,7 +105,7 @@ func (s *scanner) value(at, depth int) int {
 			at = s.value(at, depth+open)
 		default:
 			var first byte
-			if at, first = next(text, at+1); first != c+2 { // not its closing bracket
+			if at, first = skip(text, at+1, spaces); first != c+2 { // not its closing bracket
 				objects, open, isKey = objects<<1|uint64(c>>5&1), open+1, c == '{'
 				continue
 			}
@@ -92,7 +115,10 @@ func (s *scanner) value(at, depth int) int {
 			if open == 0 {
 				return at
 			}
-			if at, c = next(text, at); c == ',' {
+			if depth+open <= s.notedDepth && objects == 1<<open-1 && s.fault == nil { // no array lies around it
+				s.notes.noteMember(depth+open, keys[open], at)
+			}
+			if at, c = skip(text, at, spaces); c == ',' {
 				at, isKey = at+1, objects&1 == 1
 				break
 			}
@@ -117,12 +143,8 @@ func (s *scanner) container(at int, visit func(key string, member, value int) in
 			if c != '"' {
 				return s.unexpected(at)
 			}
-			end, plain := s.string(at + 1)
-			if plain {
-				key = text[at+1 : end-1]
-			} else {
-				key = unquote(text[at:end])
-			}
+			end := s.value(at, 0)
+			key = unquote(text[at:end])
 			if at, c = next(text, end); c != ':' {
 				return s.unexpected(at)
 			}
@@ -176,9 +198,10 @@ func (s *scanner) digits(start int) int {
 	return at
 }
 
-// next skips white space, and returns the byte after it as peek does.
-func next(text string, at int) (int, byte) {
-	const spaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\r' | 1<<'\n'
+func next(text string, at int) (int, byte) { return skip(text, at, anySpaces) }
+
+// skip passes white space, and returns the byte after it as peek does.
+func skip(text string, at int, spaces uint64) (int, byte) {
 	for ; uint(at) < uint(len(text)); at++ {
 		if c := text[at]; c > ' ' || spaces>>c&1 == 0 {
 			return at, c

@@ -103,7 +103,7 @@ func TestEveryByteAtEveryPlaceOfAString(t *testing.T) {
 				text := []byte(`"` + strings.Repeat("x", offset) + opening + "?" + tail)
 				for c := range 256 {
 					text[len(text)-len(tail)-1] = byte(c)
-					if s := (scanner{text: string(text)}); json.Valid(text) != (s.finish(s.value(0, 0)) == nil) {
+					if s := (scanner{text: string(text), spaces: anySpaces}); json.Valid(text) != (s.finish(s.value(0, 0)) == nil) {
 						require.Failf(t, "encoding/json disagrees", "%q: %v", text, s.fault)
 					}
 				}

@@ -9,13 +9,14 @@ import (
 
 // Members this long and this near the top are scanned only once, since the relay looks past them.
 const (
-	longMember = 1 << 10
-	notedDepth = 3
+	longMember    = 1 << 10
+	maxNotedDepth = 3
 )
 
 // A source is one line, and what the check of it has found.
 type source struct {
 	envelope
+	index  [8]member
 	ends   map[int]int // of long members, by their start
 	serial int32       // counts the lines that a Reader has put here
 	reader *Reader     // nil if the text is the source's own
@@ -24,40 +25,28 @@ type source struct {
 type envelope struct {
 	text                                       string
 	version, id, method, params, result, error span
-	others                                     bool // it has members that JSON-RPC doesn't define
+	methodName                                 string // owned
+	others                                     bool   // it has members that JSON-RPC doesn't define
 	doubtful                                   bool
 	fault                                      *jsonrpc2.Error
 
-	// The members of the object at indexed, so that looking one up scans nothing.
-	indexed, count int32
-	index          [6]struct{ key, value span }
+	count   int32   // of the members at depth 2; the first few are in index
+	indexed members // of the last object at depth 1, so that looking one up scans nothing
 }
+
+type member struct{ key, value span }
+
+// members says which entries of an index belong to the object that starts at start.
+type members struct{ start, from, to int32 }
 
 func (src *source) slice(at span) string { return src.text[at.start:at.end] }
 
 // parse checks all of a line and reads its envelope, in one pass. With a fault
 // it still reads what it can, which may include an id to answer to.
 func (src *source) parse(line string) Message {
-	src.envelope, src.ends = envelope{text: line}, nil
-	s := scanner{text: line}
-	at, first := next(line, 0)
-	if first == '{' {
-		at = s.container(at, func(key string, _, start int) (end int) {
-			switch peek(line, start) {
-			case '"':
-				end, _ = s.string(start + 1)
-			case '{':
-				end = src.object(&s, start, 1)
-			default:
-				end = s.value(start, 1)
-			}
-			src.note(key, spanOf(start, end))
-			return end
-		})
-	} else {
-		at = s.value(at, 0)
-	}
-	if err := s.finish(at); err != nil {
+	s := src.scanner(line, anySpaces)
+	_, first := next(line, 0)
+	if err := s.finish(s.value(0, 0)); err != nil {
 		if first != '{' && first != '[' {
 			err = errors.New("the line is not JSON; a message starts with {")
 		}
@@ -65,58 +54,62 @@ func (src *source) parse(line string) Message {
 	} else if problem := src.problem(first); problem != "" {
 		src.fault = &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: problem}
 	}
+	src.methodName = src.reader.copyOf(textOf(src.slice(src.method)))
 	return Message{src, src.serial}
 }
 
-func (src *source) note(key string, value span) {
-	switch key {
-	case "jsonrpc":
-		src.version = value
-	case "id":
-		src.id = value
-	case "method":
-		src.method = value
-	case "params":
-		src.params = value
-	case "result":
-		src.result = value
-	case "error":
-		src.error = value
-	default:
-		src.others = true
+func (src *source) scanner(text string, spaces uint64) scanner {
+	src.envelope, src.ends = envelope{text: text}, nil
+	return scanner{text: text, spaces: spaces, notes: src, notedDepth: maxNotedDepth}
+}
+
+// noteMember takes a member that ends at end. Those within it have come before.
+func (src *source) noteMember(depth int, key span, end int) {
+	start := int(key.end) + 1
+	if c := src.text[start]; c <= ' ' || c == ':' {
+		colon, _ := next(src.text, start-1)
+		start, _ = next(src.text, colon+1)
+	}
+	if end-start >= longMember {
+		if src.ends == nil {
+			src.ends = map[int]int{}
+		}
+		src.ends[start] = end
+	}
+	switch value := spanOf(start, end); depth {
+	case 1:
+		if src.note(src.slice(key), value); src.count > src.indexed.to {
+			src.indexed = members{value.start, src.indexed.to, src.count}
+		}
+	case 2:
+		if int(src.count) < len(src.index) {
+			src.index[src.count] = member{key, value}
+		}
+		src.count++
 	}
 }
 
-// object checks an object within depth others, and notes where its members are.
-func (src *source) object(s *scanner, at, depth int) int {
-	if depth == 1 {
-		src.indexed, src.count = int32(at), 0
+func (src *source) note(quotedKey string, value span) {
+	switch quotedKey {
+	case `"jsonrpc"`:
+		src.version = value
+	case `"id"`:
+		src.id = value
+	case `"method"`:
+		src.method = value
+	case `"params"`:
+		src.params = value
+	case `"result"`:
+		src.result = value
+	case `"error"`:
+		src.error = value
+	default:
+		if plain := `"` + unquote(quotedKey) + `"`; len(plain) < len(quotedKey) && !strings.Contains(plain, `\`) {
+			src.note(plain, value)
+		} else {
+			src.others = true
+		}
 	}
-	return s.container(at, func(key string, member, start int) (end int) {
-		switch c := peek(s.text, start); {
-		case c == '"':
-			end, _ = s.string(start + 1)
-		case c == '{' && depth+1 < notedDepth && len(s.text) > longMember:
-			end = src.object(s, start, depth+1)
-		default:
-			end = s.value(start, depth+1)
-		}
-		if end-start >= longMember {
-			if src.ends == nil {
-				src.ends = map[int]int{}
-			}
-			src.ends[start] = end
-		}
-		switch keyEnd := member + 1 + len(key); {
-		case depth > 1:
-		case int(src.count) == len(src.index) || peek(s.text, keyEnd) != '"' || s.text[member+1:keyEnd] != key: // too many, or escaped
-			src.indexed = 0
-		default:
-			src.index[src.count].key, src.index[src.count].value = spanOf(member+1, keyEnd), spanOf(start, end)
-			src.count++
-		}
-		return end
-	})
 }
 
 // problem says why a line of valid JSON is no message.

@@ -59,21 +59,6 @@ func transition(state uint64, c byte) uint64 {
 	return state + stateBits
 }
 
-// string takes the offset of some text within a string. It says whether the rest has no escape.
-func (s *scanner) string(at int) (end int, plain bool) {
-	const short = 256
-	text := bytesOf(s.text)
-	for stop := min(at+short, len(text)-8); at <= stop; at += 8 {
-		if found := specials(text[at : at+8]); found != 0 {
-			if at += bits.TrailingZeros64(found) / 8; text[at] == '"' {
-				return at + 1, true
-			}
-			break
-		}
-	}
-	return s.restOfString(at), false
-}
-
 // plainBytes counts up to eight bytes that need no closer look.
 func plainBytes(text string, at int) int {
 	if at+8 > len(text) {
@@ -82,6 +67,7 @@ func plainBytes(text string, at int) int {
 	return bits.TrailingZeros64(specials(bytesOf(text)[at:])) / 8
 }
 
+// restOfString takes the offset of some text within a string.
 func (s *scanner) restOfString(at int) int {
 	text := bytesOf(s.text)
 	for {
@@ -89,6 +75,12 @@ func (s *scanner) restOfString(at int) int {
 			if b := text[at : at+32]; specials(b)|specials(b[8:])|specials(b[16:])|specials(b[24:]) != 0 {
 				break
 			}
+		}
+		for plain := 8; plain == 8; at += plain {
+			plain = plainBytes(s.text, at)
+		}
+		if peek(s.text, at) == '"' {
+			return at + 1
 		}
 		var state uint64
 		switch at, state = followEscapes(text, at); {

@@ -112,7 +112,7 @@ func (v Value) Items() iter.Seq[Value] {
 // each shows visit the members of an object or array, and where each starts, until it returns false.
 func (v Value) each(visit func(key string, member int, value Value) bool) {
 	src := v.line.source()
-	s, more := scanner{text: src.text[:v.end]}, true
+	s, more := scanner{text: src.text[:v.end], spaces: anySpaces}, true
 	s.container(int(v.start), func(key string, member, start int) int {
 		end, noted := src.ends[start]
 		if !noted {
@@ -135,9 +135,10 @@ func (v Value) member(wanted string) (found Value) {
 	if !v.IsObject() {
 		return found
 	}
-	if src := v.line.src; src.indexed == v.start && v.start > 0 {
-		for _, m := range src.index[:src.count] {
-			if src.slice(m.key) == wanted {
+	if src := v.line.src; src.indexed.start == v.start && v.start > 0 && int(src.indexed.to) <= len(src.index) {
+		for _, m := range src.index[src.indexed.from:src.indexed.to] {
+			// Only an escape can make a longer key mean the same.
+			if key := src.slice(m.key); len(key) == len(wanted)+2 && key[1:len(key)-1] == wanted || len(key) > len(wanted)+2 && strings.IndexByte(key, '\\') > 0 && unquote(key) == wanted {
 				found = Value{v.line, m.value}
 			}
 		}
