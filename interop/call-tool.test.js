@@ -38,17 +38,15 @@ for (const server of [wordServers.goLegacy, wordServers.python, wordServers.goDu
     await flowThroughCallTool(client);
   });
 
-  test(`claude-ai keeps the tools of a ${server.title} that starts without its argument`, async (t) => {
+  test(`claude-ai keeps the tools of a ${server.title} that starts without its argument, and reaches its later ones`, async (t) => {
     const client = await keepFirstList(t, wrap(server, startsWithout));
-    assert.deepEqual(client.firstList, ["say", "update_args"]);
-    for (const word of ["hello", "goodbye"]) {
-      await client.update({ word });
-      assert.equal(await client.text("say", { to: "you" }), `${word}, you`);
-    }
+    assert.deepEqual(client.firstList, ["say", "update_args", "call_tool"]);
+    await flowThroughCallTool(client);
+    assert.equal(await client.text("say", { to: "you" }), "goodbye, you");
   });
 
   test(`claude-ai reaches the later tools of a ${server.title} with --call-tool always`, async (t) => {
-    const client = await keepFirstList(t, wrap(server, { ...startsWithout, flags: ["--call-tool", "always"] }));
+    const client = await keepFirstList(t, superargs("--call-tool", "always", "--", ...server.command, "--optional", "{{word:-0}}"));
     assert.deepEqual(client.firstList, ["say", "update_args", "call_tool"]);
     await flowThroughCallTool(client);
   });

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { typescript1 } from "./support/clients.js";
-import { superargs } from "./support/launch.js";
+import { inInterop, newFolder, script, superargs } from "./support/launch.js";
 
 function livingProcesses() {
   const table = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8" });
@@ -22,7 +23,7 @@ async function survivorsOf(processes) {
 }
 
 async function startStubbornServer(t) {
-  const client = await typescript1(t, superargs("--stdio", "MOOD={{mood}} npx -y @modelcontextprotocol/server-everything"));
+  const client = await typescript1(t, superargs("--stdio", "MOOD={{mood:-}} npx -y @modelcontextprotocol/server-everything"));
   await client.text("toggle-subscriber-updates"); // starts a timer, so that the end of its input doesn't stop it
   const tree = descendantsOf(client.transport.pid);
   const server = tree.find(({ command }) => /node .*mcp-server-everything/.test(command));
@@ -48,4 +49,26 @@ test("the server behind npx is gone when an update replies", async (t) => {
   const { client, server } = await startStubbornServer(t);
   await client.update({ mood: "calm" });
   assert.deepEqual(livingProcesses().filter(({ pid }) => pid === server.pid), []);
+});
+
+for (const [title, ...server] of [
+  ["a FastMCP lifespan that needs 1 s after its input ends", "python", inInterop("servers/saver.py")],
+  ["a server that needs 3 s after SIGTERM", "node", inInterop("servers/saver.js")],
+]) {
+  test(`${title} saves at an update and at exit`, () => {
+    const { command, args, env } = superargs("--wait", "--", ...server, "{{file}}");
+    const cwd = newFolder();
+    const input = script(["update_args", { file: "at-update" }], ["update_args", { file: "at-exit" }]);
+    const { status, stdout, stderr } = spawnSync(command, args, { cwd, env, input, encoding: "utf8" });
+    assert.equal(status, 0, stderr);
+    assert.deepEqual(readdirSync(cwd).sort(), ["at-exit", "at-update"]);
+    assert.doesNotMatch(stdout + stderr, /killed/);
+  });
+}
+
+test("a server that had to be killed is named in the reply and the log", async (t) => {
+  const client = await typescript1(t, superargs("--stop-timeout", "100ms", "--", "node", inInterop("servers/stubborn.js"), "{{word:-hello}}"));
+  assert.match(await client.update({ word: "goodbye" }), /--stop-timeout.*killed/);
+  await client.close();
+  assert.match(client.stderr, /killed/);
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  CallToolResultSchema,
   CreateMessageRequestSchema,
   ElicitRequestSchema,
   ListRootsRequestSchema,
@@ -8,10 +9,10 @@ import {
   ProgressNotificationSchema,
   ResourceUpdatedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { typescript1 } from "./support/clients.js";
+import { textOf, typescript1 } from "./support/clients.js";
 import { superargs } from "./support/launch.js";
 
-const launch = () => superargs("--stdio", "MOOD={{mood}} npx -y @modelcontextprotocol/server-everything");
+const launch = () => superargs("--stdio", "MOOD={{mood:-}} npx -y @modelcontextprotocol/server-everything");
 const uri = "demo://resource/static/document/features.md";
 
 const nextNotification = (sdk, schema) => new Promise((resolve) => sdk.setNotificationHandler(schema, ({ params }) => resolve(params)));
@@ -95,4 +96,44 @@ test("server-everything keeps the client's log level across an update", async (t
   await client.sdk.setLoggingLevel("info");
   await client.sdk.unsubscribeResource({ uri });
   assert.deepEqual(logged, ["info"]);
+});
+
+test("server-everything runs only its read-only tools while an argument is unset", async (t) => {
+  const client = await typescript1(t, superargs("--stdio", "MOOD={{mood}} npx -y @modelcontextprotocol/server-everything"));
+  assert.equal(await client.text("echo", { message: "hello" }), "Echo: hello");
+  assert.match(await client.failure("toggle-subscriber-updates"), /only read-only tools.*update_args.*\{\{mood:-\}\}/);
+  await client.update({ mood: "calm" });
+  await client.text("toggle-subscriber-updates");
+  await client.text("toggle-subscriber-updates");
+});
+
+/** Starts a task of four seconds. The stream yields its creation, each status, and then a result or an error. */
+const research = ({ sdk }) =>
+  sdk.experimental.tasks.callToolStream({ name: "simulate-research-query", arguments: { topic: "kilns" } }, CallToolResultSchema, { task: {} });
+
+test("an update waits for a running task, whose result arrives", async (t) => {
+  const client = await typescript1(t, launch());
+  const stream = research(client);
+  assert.equal((await stream.next()).value.type, "taskCreated");
+  const [reply, messages] = await Promise.all([client.update({ mood: "calm" }), Array.fromAsync(stream)]);
+  assert.ifError(messages.at(-1).error);
+  assert.match(textOf(messages.at(-1).result), /Research Report: kilns/);
+  assert.doesNotMatch(reply, /cut short/);
+});
+
+test("an update says that it cut a task short", async (t) => {
+  const client = await typescript1(t, superargs("--drain-timeout", "100ms", ...launch().args));
+  const stream = research(client);
+  await stream.next();
+  const [reply, messages] = await Promise.all([client.update({ mood: "calm" }), Array.fromAsync(stream)]);
+  assert.match(reply, /cut short.*: 1\./);
+  assert.equal(messages.at(-1).type, "error");
+  t.diagnostic(messages.at(-1).error.message);
+});
+
+test("a paused task call gets an error that the SDK shows", async (t) => {
+  const client = await typescript1(t, launch());
+  await client.failure("update_args", { mod: "calm" });
+  const [{ error }] = await Array.fromAsync(research(client));
+  assert.match(error.message, /calls are paused.*update_args/);
 });

@@ -3,6 +3,8 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { typescript1 } from "./support/clients.js";
 import { inInterop, newFolder, superargs } from "./support/launch.js";
 
@@ -12,7 +14,7 @@ test("server-github lists its tools before and after the token is set", async (t
   const before = await client.list();
   assert.ok(before.tools.some((tool) => tool.name === "search_repositories"));
   assert.equal(before.tools.at(-1).name, "update_args");
-  assert.deepEqual(Object.keys(before.tools.at(-1).inputSchema.properties), ["githubToken"]);
+  assert.deepEqual(Object.keys(before.tools.at(-1).inputSchema.properties), ["githubToken", "status"]);
 
   assert.doesNotMatch(await client.update({ githubToken: "not-a-token" }), /not-a-token/);
   assert.deepEqual(await client.list(), before);
@@ -24,7 +26,9 @@ test("mcp-server-sqlite makes no file while unset, and then writes to the chosen
   const command = ["SQLITE_DB_PATH={{dbPath}}", inInterop("node_modules/.bin/mcp-server-sqlite"), "--db", "{{dbPath}}"];
   const launch = { ...superargs("--", ...command), cwd: newFolder() };
   const client = await typescript1(t, launch);
-  assert.match(await client.failure("execute", { sql: "CREATE TABLE lost (name TEXT)" }), /unable to open database file/);
+  const error = await client.failure("execute", { sql: "CREATE TABLE lost (name TEXT)" });
+  assert.match(error, /unable to open database file.*without a value for dbPath.*update_args/s);
+  assert.doesNotMatch(error, /_unset/);
   assert.deepEqual([...readdirSync(launch.cwd), ...readdirSync(launch.env.HOME)], []);
 
   for (const [dbPath, name] of [["first one.db", "wren"], ["~/second.db", "heron"]]) {
@@ -39,7 +43,6 @@ test("mcp-server-sqlite makes no file while unset, and then writes to the chosen
   assert.deepEqual(birdsIn(launch.env.HOME, "second.db"), ["heron"]);
 });
 
-// This server prefers a client's roots to its arguments, so the client offers none.
 const filesystem = "npx -y @modelcontextprotocol/server-filesystem";
 
 function folderWithNote(name) {
@@ -81,4 +84,20 @@ test("server-filesystem takes two folders through a list, and loses the one that
   await client.update({ dirs: dirs.slice(1) });
   assert.match(await client.failure("read_text_file", first), /Access denied/);
   assert.equal(await client.text("read_text_file", second), "in three");
+});
+
+test("server-filesystem, which prefers a client's roots to its arguments, serves the chosen folder and then those roots", async (t) => {
+  const [project, first, second] = ["project", "one two", "文件 #3"].map(folderWithNote);
+  const prepare = (sdk) => sdk.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(project).href }] }));
+  const client = await typescript1(t, superargs("--stdio", `${filesystem} {{dirs...}}`), { capabilities: { roots: {} }, prepare });
+
+  for (const dir of [first, second]) {
+    await client.update({ dirs: [dir] });
+    // The server asks for roots in the background, and sends no notice when it has taken them.
+    let allowed;
+    for (let tries = 0; tries < 1000 && !allowed?.includes(project); tries++) allowed = await client.text("list_allowed_directories");
+    assert.equal(allowed, `Allowed directories:\n${dir}\n${project}`);
+  }
+  assert.equal(await client.text("read_text_file", { path: join(second, "note.txt") }), "in 文件 #3");
+  assert.match(await client.failure("read_text_file", { path: join(first, "note.txt") }), /Access denied/);
 });

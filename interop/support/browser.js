@@ -38,3 +38,5 @@ export async function enter(page, name, value) {
   await fieldOf(page, name).pressSequentially(value);
   return submit(page);
 }
+
+export const cancel = (page) => submit(page, () => page.getByRole("button", { name: "Cancel" }).click());

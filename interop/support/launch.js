@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import assert from "node:assert/strict";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -33,6 +34,21 @@ export function superargs(...args) {
 
 /** Copies the traffic of both directions into the launch's home folder. */
 export function recorded(launch) {
-  const script = 'tee ~/from-client.jsonl | "$@" | tee ~/to-client.jsonl';
-  return { ...launch, command: "sh", args: ["-c", script, "sh", launch.command, ...launch.args] };
+  const line = 'tee ~/from-client.jsonl | "$@" | tee ~/to-client.jsonl';
+  return { ...launch, command: "sh", args: ["-c", line, "sh", launch.command, ...launch.args] };
+}
+
+/** Closes the client of a recorded launch, and searches its log, its traffic and every other file in its home folder. */
+export async function assertNoTrace(client, launch, pattern) {
+  await client.close();
+  assert.doesNotMatch(client.stderr, pattern);
+  assert.match(readFileSync(join(launch.env.HOME, "to-client.jsonl"), "utf8"), /"result"/);
+  for (const entry of readdirSync(launch.env.HOME, { recursive: true, withFileTypes: true })) {
+    if (entry.isFile()) assert.doesNotMatch(readFileSync(join(entry.parentPath, entry.name), "utf8"), pattern, entry.name);
+  }
+}
+
+/** Returns the input of a script that makes these calls, each a [tool, arguments], with ids from 1. */
+export function script(...calls) {
+  return calls.map(([name, args], i) => JSON.stringify({ jsonrpc: "2.0", id: i + 1, method: "tools/call", params: { name, arguments: args } }) + "\n").join("");
 }
