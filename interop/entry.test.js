@@ -172,8 +172,8 @@ test("Cancel is told to the model, and {} then resumes without a restart", async
   await client.update({ secret });
   const user = client.next("link").then(async (link) => assert.equal(await cancel(await visit(t, link)), CLOSED));
   const [reply] = await Promise.all([client.failure("update_args", ask), user]);
-  assert.match(reply, /user cancelled/);
-  assert.match(await client.failure("look"), /user cancelled/);
+  assert.match(reply, /page was cancelled/);
+  assert.match(await client.failure("look"), /page was cancelled/);
 
   await client.text("update_args", {});
   await assertOpen(client);

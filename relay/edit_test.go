@@ -89,7 +89,7 @@ func TestAnEmptyCursorIsACursorOnceTheServerHasGivenIt(t *testing.T) {
 func TestTheFirstSuccessCarriesInstructionsThatWeStoodInFor(t *testing.T) {
 	s := startUnset(t, "--wait")
 	assert.True(t, s.Ask(Initialize(0, "test", "{}")).Get("result.capabilities.tasks.requests.tools.call").Exists())
-	for _, want := range []string{"\n\nThe server's instructions:\nBe brief.\nSet: db.", "\nSet: db."} {
+	for _, want := range []string{"\n\nThe server's instructions:\nBe brief.\n\nSet: db.", "\nSet: db."} {
 		s.Send(Update(1, `{"db":"x"}`))
 		server := s.Server()
 		server.Answer("initialize", `{"capabilities":{},"instructions":"Be brief."}`)

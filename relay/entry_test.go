@@ -174,7 +174,7 @@ func TestGivingUpGoesBackToTheValuesFromBeforeThePage(t *testing.T) {
 	s.ExpectChanges()
 	fetch(t, link, ":cancel=1")
 	s.ExpectChanges()
-	assert.Contains(t, s.Ask(Call(2, "work", "{}")).Text(), "The user cancelled")
+	assert.Contains(t, s.Ask(Call(2, "work", "{}")).Text(), "The page was cancelled")
 	assert.Contains(t, s.Ask(Update(3, "{}")).Text(), "Calls go on")
 	assert.Equal(t, JSON([]string{typedToken, "a.example", "prod"}), argsOf(s))
 }

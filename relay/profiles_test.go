@@ -100,6 +100,7 @@ func TestTheModelCannotRedirectAProfilesSecret(t *testing.T) {
 		assert.Contains(t, s.Ask(Update(2, arguments)).Text(), why, arguments)
 		assert.Contains(t, s.Ask(Call(3, "work", "{}")).Text(), "paused")
 	}
+	assert.Contains(t, s.Ask(Update(2, `{"host":"evil.example"}`)).Text(), "again giving profile,")
 	switchTo(t, s, `{"profile":"production"}`)
 	switchTo(t, s, `{"db":"billing","user":"app","host":"db.example"}`)
 	assert.Equal(t, `["db.example","billing","app","production-passw0rd"]`, argsOf(s))

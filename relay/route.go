@@ -270,6 +270,8 @@ func (rt *router) describe(r *client.Request, names wire.JSON) {
 // noteServerFailure counts an error or isError result if --fail says so, or if it stands for a reply that could not be read.
 func (rt *router) noteServerFailure(r *client.Request, reply wire.Message) {
 	if rt.config.Fail || reply.Doubtful() {
+		// The script's own filter may well drop the reply.
+		rt.log.Printf("the server answered the request %.60s with %s", r.ID, mcp.DescribeError(reply, rt.secrets.Text))
 		rt.client.Replies.Blame(r)
 	}
 }

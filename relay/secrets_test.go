@@ -53,7 +53,7 @@ func TestOurRepliesShowNoSecretThatIsNotAValue(t *testing.T) {
 	assert.Contains(t, reply, "warning: $REDIS_PW $api-key {{u}} pg://other:***@h {{pin}}")
 	assert.Contains(t, reply, "{{name}} stands for")
 	assert.NotContains(t, reply, "listening")
-	assert.Regexp(t, `\nSet: db, pin\. Default: u\.$`, reply)
+	assert.Regexp(t, `\nSet: db, pin\. Default: u \(hidden\)\.$`, reply)
 }
 
 func TestPlaceholdersInInheritedVariablesAreFilled(t *testing.T) {

@@ -1,6 +1,7 @@
 package args
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -65,6 +66,11 @@ func (s Set) profileSets(name string) bool {
 func (s Set) holdsProfilesSecret() bool {
 	return s.profile != nil && (len(s.profile.Asked) > 0 ||
 		slices.ContainsFunc(s.template.Args, func(arg *template.Arg) bool { return s.profileSets(arg.Name) && s.hides(arg) }))
+}
+
+// isFixedByProfile reports whether only another profile can change the argument.
+func (s Set) isFixedByProfile(name string) bool {
+	return s.profileSets(name) && !slices.Contains(s.profile.Asked, name) && s.holdsProfilesSecret()
 }
 
 func (s Set) isSecret(arg *template.Arg) bool { return arg.Secret || s.origins[arg.Name] != given }
@@ -185,10 +191,10 @@ func (s Set) Status() string {
 	for _, arg := range s.template.Args {
 		items, has := s.values[arg.Name]
 		switch {
-		case isEmpty(items) && arg.Default != "" && showsDefault(arg):
-			defaults = append(defaults, fmt.Sprintf("%s (%s)", arg.Name, arg.Default))
+		case isEmpty(items) && arg.Default != "" && !showsDefault(arg):
+			defaults = append(defaults, arg.Name+" (hidden)")
 		case isEmpty(items) && arg.HasDefault:
-			defaults = append(defaults, arg.Name)
+			defaults = append(defaults, fmt.Sprintf("%s (%s)", arg.Name, cmp.Or(arg.Default, "empty")))
 		case !isEmpty(items) && !s.hides(arg) && arg.Choices() != nil && arg.Allows(items):
 			set = append(set, fmt.Sprintf("%s (%s)", arg.Name, report.List(items)))
 		case has:

@@ -28,7 +28,7 @@ type Store struct {
 // A Pause follows an update that was refused, was cancelled, or waits for the user. Until
 // another makes up for it, no call runs on the target that the user tried to leave.
 type Pause struct {
-	Reason  string
+	Reason  string   // whole sentences, to follow a colon
 	Owed    []string // the names that such updates gave
 	Link    string   // of the page, while that is open
 	ForPage bool     // going on with the present values needs no restart
@@ -74,6 +74,10 @@ func (s *Store) Paused() *Pause { return s.pause }
 // Pause stops calls until an update gives these names too.
 func (s *Store) Pause(pause Pause) {
 	pause.Owed = slices.Concat(s.missingNames(pause.Owed), pause.Owed)
+	isFixed := func(name string) bool { return name == ProfileKey || s.present.isFixedByProfile(name) }
+	if s.hasProfiles && slices.ContainsFunc(pause.Owed, isFixed) { // a profile makes up for everything, and nothing else can
+		pause.Owed = []string{ProfileKey}
+	}
 	s.pause = &pause
 }
 
@@ -94,8 +98,8 @@ func (s *Store) Propose(c *Change, from *Profile) (Proposal, error) {
 	if from != nil {
 		base = setOf(s.template, from, s.remembered[from.Name])
 	}
-	p, redirects := Proposal{Next: base.clone()}, false
-	var problems []string
+	p := Proposal{Next: base.clone()}
+	var problems, changed []string
 	for _, arg := range s.template.Args {
 		items, isGiven := c.given[arg.Name]
 		asked := slices.Contains(c.asked, arg.Name)
@@ -106,7 +110,7 @@ func (s *Store) Propose(c *Change, from *Profile) (Proposal, error) {
 		if err := p.Next.give(arg, items, asked); err != nil {
 			problems = append(problems, err.Error())
 		}
-		redirects = true
+		changed = append(changed, arg.Name)
 	}
 	if missing := s.missingNames(c.Names); problems == nil && from == nil && !c.IsEmpty() && len(missing) > 0 {
 		problems = []string{"an earlier update that did not finish also gave " + report.List(missing)}
@@ -120,12 +124,13 @@ func (s *Store) Propose(c *Change, from *Profile) (Proposal, error) {
 		switch {
 		case slices.Contains(c.asked, name), from != nil && !has && slices.Contains(from.Asked, name):
 			p.Ask = append(p.Ask, name)
-		case redirects && p.Next.origins[name] == typed: // or a model could send a token to a host of its choice
+		case changed != nil && p.Next.origins[name] == typed: // or a model could send a token to a host of its choice
 			p.Ask, again = append(p.Ask, name), append(again, name)
 		}
 	}
 	if again != nil {
-		p.Why = fmt.Sprintf("Another argument changes, so %s is asked for again: a typed value goes to a new target only with the user's consent.", report.List(again))
+		p.Why = fmt.Sprintf("With the change to %s, %s is asked for again: a typed value goes to a new target only once that is confirmed on the page.",
+			report.List(changed), report.List(again))
 	}
 	return p, nil
 }

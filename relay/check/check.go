@@ -47,6 +47,9 @@ func Run(ctx context.Context, out io.Writer, config relay.Config, flags []string
 		section("Config entry", "none: "+err.Error())
 		return err
 	}
+	if config.Profiles != nil && config.Profiles.Variables() != nil {
+		section("Variables that the profiles name", "A client passes few of its own, so add these to the entry's env:", strings.Join(config.Profiles.Variables(), ", "))
+	}
 	_, err = fmt.Fprintf(out, "For claude_desktop_config.json:\n\n%s\n", entry)
 	return cmp.Or(trialErr, err)
 }
@@ -83,7 +86,7 @@ func describeArgs(t *template.Template) []string {
 				lines = append(lines, fmt.Sprintf("  - "+format, args...))
 			}
 		}
-		note(!arg.HasDefault, "unset until the conversation gives it")
+		note(!arg.HasDefault, "unset until the conversation or a profile gives it")
 		note(arg.HasDefault, "defaults to %q", arg.Default)
 		note(arg.Secret, "is a secret")
 		note(arg.Pattern != "", "must match %s", arg.Pattern)

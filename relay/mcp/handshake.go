@@ -107,8 +107,11 @@ func OffersModernVersion(reply wire.Message) bool {
 	return false
 }
 
-// DescribeError quotes a reply that should have been a result. The caller masks it.
+// DescribeError quotes a reply that should have been a success, through mask.
 func DescribeError(reply wire.Message, mask func(string) string) string {
+	for item := range reply.Result().Get("content").Items() {
+		return fmt.Sprintf("isError, %.500q", mask(item.Get("text").Text()))
+	}
 	if !reply.Error().Exists() {
 		return "no result"
 	}

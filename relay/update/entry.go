@@ -70,9 +70,9 @@ func (e *entry) isClosed() bool { return e == nil || e.closed }
 
 // notePause says what a paused call is told while the page is open.
 func (e *entry) notePause() {
-	reason := fmt.Sprintf("the user has yet to type %s at %s , and calls resume when that is done", report.List(e.proposal.Ask), e.link.URL)
+	reason := fmt.Sprintf("the user has yet to type %s at %s , and calls resume when that is done.", report.List(e.proposal.Ask), e.link.URL)
 	if e.last.Failed {
-		reason = fmt.Sprintf("what the user typed did not work, and they can try again at %s (%s)", e.link.URL, e.last.Summary)
+		reason = fmt.Sprintf("what the user typed did not work. %s They can try again at %s .", e.last.Summary, e.link.URL)
 	}
 	e.config.Args.Pause(args.Pause{Reason: reason, Link: e.link.URL, ForPage: true})
 }
@@ -176,7 +176,7 @@ func (e *entry) tried(next args.Set, restart *upstream.Restart) {
 
 // Cancel is the page's Cancel button.
 func (e *entry) Cancel() {
-	e.config.Lock.Do(func() { e.giveUp("The user cancelled the page, and no value has changed.") })
+	e.config.Lock.Do(func() { e.giveUp("The page was cancelled, and no value has changed.") })
 }
 
 // Expire ends the page's time.
@@ -190,7 +190,7 @@ func (e *entry) giveUp(why string) {
 		return
 	}
 	e.close(report.Outcome{Summary: why})
-	e.config.Args.Pause(args.Pause{Reason: "the last update did not finish (" + why + ")", ForPage: true})
+	e.config.Args.Pause(args.Pause{Reason: "the last update did not finish. " + why, ForPage: true})
 	e.last.Failed, e.last.Advice = true, e.updater.howToResume()
 	if e.call.IsOpen() {
 		e.updater.reply(e.call, e.last)

@@ -37,7 +37,7 @@ func atStart(status string) string {
 
 func (rp *Reporter) pauseNote() string {
 	if pause := rp.config.Args.Paused(); pause != nil {
-		return "Calls are paused: " + pause.Reason + "."
+		return "Calls are paused: " + pause.Reason
 	}
 	return ""
 }
@@ -58,8 +58,8 @@ func (rp *Reporter) Outcome() report.Outcome {
 		if status.Permanent || len(rp.config.Template.Args) == 0 {
 			o.Advice = "No argument can fix that. The user must correct the server's entry in the client's config, " +
 				"and restart the client; running that command with superargs --check shows what is wrong."
-			return o
 		}
+		return o
 	case upstream.Waiting:
 		o.Summary = "The server is waiting for its arguments."
 		if status.Cause != "" {
@@ -88,13 +88,23 @@ func (rp *Reporter) standing() report.Outcome {
 
 // WhyPaused is for a call that must not run.
 func (rp *Reporter) WhyPaused() string {
-	return report.Sentences("Not run: "+rp.config.Args.Paused().Reason+".", rp.stillUnset(), rp.howToResume())
+	pause := rp.config.Args.Paused()
+	if pause.Link == "" {
+		return report.Sentences("Not run:", pause.Reason, rp.stillUnset(), rp.howToResume())
+	}
+	o := report.Outcome{Summary: "Not run: " + pause.Reason, Advice: "Until then calls are paused; " + rp.toolName() + " with {} gives up."}
+	if tried := rp.Outcome(); tried.Failed {
+		o.Stderr = tried.Stderr
+	}
+	return o.Text()
 }
 
 func (rp *Reporter) howToResume() string {
 	again := "with valid values"
-	if owed := rp.config.Args.Paused().Owed; len(owed) > 0 {
-		again = "giving " + report.List(owed)
+	if pause := rp.config.Args.Paused(); pause.ForPage {
+		again = "giving " + report.List(pause.Owed) + ` ("<ask>" opens a new page)`
+	} else if len(pause.Owed) > 0 {
+		again = "giving " + report.List(pause.Owed)
 	}
 	return fmt.Sprintf("So that nothing runs on the old target, calls are paused. Call %s again %s, or with {} to go on with the present values.",
 		rp.toolName(), again)
@@ -173,6 +183,9 @@ func (rp *Reporter) send(r *client.Request, o report.Outcome, status string) {
 		if rp.OwesInstructions = false; conn.Instructions != "" {
 			text += "\n\nThe server's instructions:\n" + conn.Instructions
 		}
+	}
+	if strings.Contains(text, "\n") { // or the status would read as the server's own words
+		text += "\n"
 	}
 	if text = strings.TrimSpace(text + "\n" + status); o.Failed {
 		c.Client.Replies.Fail(r, text)

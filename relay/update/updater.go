@@ -69,7 +69,7 @@ func New(config Config, file *profile.File) *Updater {
 func (u *Updater) StartOn(name string, limit upstream.Timeout) {
 	c, began := &u.config, time.Now()
 	notYet := func(why string) {
-		c.Args.Pause(args.Pause{Reason: fmt.Sprintf("the profile %s is not in use: %s", name, why), Owed: []string{args.ProfileKey}})
+		c.Args.Pause(args.Pause{Reason: fmt.Sprintf("the profile %s is not in use: %s.", name, why), Owed: []string{args.ProfileKey}})
 	}
 	notYet("its lookups have not finished")
 	c.Server.SetPlan(upstream.Plan{Withheld: true}, 0) // no trial on whatever the defaults point to
@@ -128,7 +128,7 @@ func (u *Updater) Take(r *client.Request, msg wire.Message, call mcp.Call) {
 
 // CountAsRefused takes a broken line that may have been an update, and returns what to add to its error.
 func (u *Updater) CountAsRefused(line wire.Message) string {
-	u.pause(args.Pause{Reason: "the last update did not finish", Owed: u.config.Args.MentionedIn(line.Line(), u.toolName())})
+	u.pause(args.Pause{Reason: "the last update did not finish.", Owed: u.config.Args.MentionedIn(line.Line(), u.toolName())})
 	return "It counts as a refused update. " + u.howToResume()
 }
 
@@ -196,7 +196,7 @@ func (u *Updater) apply(r *client.Request, next args.Set) *upstream.Restart {
 		}
 		o, willList := u.announce(restart)
 		if !o.Running {
-			o.Summary = "The values are kept. " + o.Summary
+			o.Summary = "The new values are kept. " + o.Summary
 		}
 		u.replyAfterListing(r, o, willList)
 	})
@@ -230,14 +230,14 @@ func (u *Updater) plan(values args.Set) upstream.Plan {
 }
 
 func (u *Updater) refuse(r *client.Request, names []string, why error) {
-	u.pause(args.Pause{Reason: "the last update did not finish", Owed: names})
+	u.pause(args.Pause{Reason: "the last update did not finish.", Owed: names})
 	u.config.Log.Printf("refused an update; calls are paused")
 	u.reply(r, report.Outcome{Failed: true, Advice: u.howToResume(), Summary: fmt.Sprintf(
 		"Update refused: %v. The valid names are: %s. No value has changed.", why, cmp.Or(report.List(u.config.Args.Names()), "(none)"))})
 }
 
 func (u *Updater) cancelled(change *args.Change) {
-	u.pause(args.Pause{Reason: "the last update was cancelled", Owed: change.Names})
+	u.pause(args.Pause{Reason: "the last update was cancelled.", Owed: change.Names})
 	u.config.Client.Replies.NoteFailure(errors.New("an update was cancelled"))
 }
 
