@@ -217,7 +217,7 @@ for (const [title, flags] of [["another value", []], ["between fixed choices", [
     const reply = await client.text("update_args", { room: "cellar" });
     const again = await visit(t, linkIn(reply));
     const why = await again.locator("p.outcome").innerText();
-    assert.match(why, /Another argument changes/);
+    assert.match(why, /With the change to room/);
     assert.ok(reply.includes(why), reply);
     assert.match(await again.locator("#command").innerText(), /SECRET=\{\{secret\}\} .*--room=cellar/);
     await client.failure("look");

@@ -238,3 +238,17 @@ func TestAModernClientOpensThePage(t *testing.T) {
 	fetch(t, asked.Get("result.inputRequests.entry.params.url").Str, "token="+typedToken)
 	assert.Contains(t, s.ExpectReply("1").Text(), "Updated successfully.")
 }
+
+func TestCancellingAnUpdateClosesItsPage(t *testing.T) {
+	s := startWithToken(t)
+	s.Ask(Initialize(0, "test", `{"elicitation":{"url":{}}}`))
+	s.Send(Update(1, `{"token":"<ask>","host":"b.example"}`))
+	link := s.ExpectMethod("elicitation/create").Get("params.url").Str
+	s.Send(Cancel(1), Call(2, "work", "{}"))
+	require.True(t, nextReply(&s.Peer).IsToolError())
+
+	fetch(t, link, "token="+typedToken)
+	s.Send(Call(3, "work", "{}"))
+	reply := nextReply(&s.Peer)
+	assert.True(t, reply.IsToolError(), "it ran on %s", reply.Text())
+}

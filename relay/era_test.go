@@ -4,9 +4,11 @@ package relay_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
+	"superargs/child"
 	. "superargs/relay/relaytest"
 )
 
@@ -260,4 +262,49 @@ func TestARefusedListenEndsWithTheServersError(t *testing.T) {
 	s.PassBack(server, Failure(7, -32602, "no such resource"))
 	s.AwaitLog("no such resource")
 	assert.Equal(t, 0, s.Finish(server))
+}
+
+func TestAModernClientsFirstMetaIsNotKeptForGood(t *testing.T) {
+	simulateWithDefault(t, func(t *testing.T, s *Sim) {
+		s.Send(Request(1, "tools/list", `{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}}`))
+		server := s.Server()
+		server.Send(Failure(server.Next().ID(), -32602, "missing clientCapabilities"))
+		time.Sleep(time.Second)
+		server.Exit(child.Exit{})
+		s.ExpectReply("1")
+
+		s.Send(Update(2, `{"db":"second"}`).Modern())
+		assert.Contains(t, s.Server().ExpectMethod("server/discover"), "clientCapabilities")
+	})
+}
+
+func TestAnUnsupportedVersionReachesTheClientWhileAnArgumentIsUnset(t *testing.T) {
+	s := startUnset(t)
+	s.Each(func(server *Server) {
+		for line, err := server.TryNext(); err == nil; line, err = server.TryNext() {
+			_ = server.TrySend(Failure(line.ID(), -32022, "unsupported").Replace(`"message"`, `"data":{"supported":["2026-07-28"]},"message"`))
+		}
+	})
+	reply := s.Ask(Call(1, "work", "{}").Modern().Replace("2026-07-28", "2099-01-01"))
+	assert.Equal(t, -32022, reply.Code(), "in %s", reply)
+}
+
+func TestAnIgnoredProbeIsAnsweredAfterInitializeIsCancelled(t *testing.T) {
+	simulateWithDefault(t, func(_ *testing.T, s *Sim) {
+		s.Send(Request(0, "server/discover", "{}").Modern(), Initialize(1, "test", "{}"), Cancel(1))
+		server := s.Server()
+		server.ExpectMethod("server/discover")
+		server.Handshake()
+		s.EndInput()
+		s.ExpectReply("0")
+	})
+}
+
+func TestAListenDoesNotTakeTheReplyOfANeighbouringID(t *testing.T) {
+	const listen, call = "9007199254740992", "9007199254740993"
+	s := start(t)
+	s.Each((*Server).Echo)
+	s.Send(Request(listen, "subscriptions/listen", `{"notifications":{"toolsListChanged":true}}`).Modern(),
+		Call(call, "work", "{}").Modern(), Call(3, "work", "{}").Modern())
+	assert.Equal(t, call, nextReply(&s.Peer).ID())
 }

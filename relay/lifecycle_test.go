@@ -6,10 +6,12 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"superargs/child"
 	. "superargs/relay/relaytest"
 )
 
@@ -234,4 +236,35 @@ func TestAMistakeInTheConfigGetsAdviceThatFixesIt(t *testing.T) {
 			assert.Equal(t, !isConfig, strings.Contains(text, "update_args"), text)
 		})
 	}
+}
+
+func TestAServerThatDiesOfOurListingIsNotRestartedForEver(t *testing.T) {
+	Simulate(t, Config(t, "server", "{{db}}"), func(t *testing.T, s *Sim) {
+		s.Send(Call(1, "work", "{}"), Update(2, `{"db":"orders"}`))
+		server := s.Server()
+		time.Sleep(3 * time.Second) // so that no limit on crashes ends it
+		server.Handshake()
+		server.ExpectMethod("tools/list")
+		server.Exit(child.Exit{Code: 1})
+		s.Server().Handshake()
+		assert.Contains(t, s.ExpectReply("1").Text(), "ended when it was asked for its tools")
+		assert.Equal(t, []string{"orders"}, s.Server().Args)
+	})
+}
+
+func TestAWrongValueIsNotBlamedOnTheConfig(t *testing.T) {
+	t.Run("a warning of an optional module", func(t *testing.T) {
+		s := startUnset(t)
+		s.Send(Update(1, `{"db":"orders"}`))
+		server := s.Server()
+		server.Log("warning: No module named 'uvloop', using asyncio\npassword authentication failed\n")
+		server.Exit(1)
+		assert.NotContains(t, nextReply(&s.Peer).Text(), "No argument can fix that")
+	})
+	t.Run("a modern server's own refusal", func(t *testing.T) {
+		s := startUnset(t)
+		s.Send(Update(1, `{"db":"orders"}`).Modern())
+		s.Server().Refuse(-32603, "can't connect to orders")
+		assert.NotContains(t, nextReply(&s.Peer).Text(), "No argument can fix that")
+	})
 }

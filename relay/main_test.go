@@ -25,3 +25,16 @@ func startUnset(t *testing.T, flags ...string) *Session {
 // settle returns once superargs has read all that was sent. Only a child that is
 // not running lets a ping be answered by superargs itself.
 func settle(s *Session) { s.Ask(Request(`"settle"`, "ping", "{}")) }
+
+func simulateWithDefault(t *testing.T, test func(*testing.T, *Sim)) {
+	Simulate(t, Config(t, "server", "{{db:-first}}"), test)
+}
+
+// nextReply skips notifications.
+func nextReply(p *Peer) Line {
+	for {
+		if line := p.Next(); line.Method() == "" {
+			return line
+		}
+	}
+}

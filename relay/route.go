@@ -104,9 +104,15 @@ func (rt *router) readCall(r *client.Request, msg wire.Message) mcp.Call {
 // sendIfAllowed is for a call that depends on what the server says of its tool.
 func (rt *router) sendIfAllowed(r *client.Request, msg wire.Message, call mcp.Call) (mustWait bool) {
 	conn, incomplete := rt.server.Conn(), len(rt.args.Unset()) > 0
-	switch tools, err := conn.Tools.Known(); {
+	tools, err := conn.Tools.Known()
+	if first := rt.held.awaitsToolsOf(r, conn); first != conn {
+		err = errors.New("the server ended when it was asked for its tools") // and would end again
+	}
+	switch {
 	case tools == nil && err == nil:
 		return true
+	case errors.Is(err, upstream.ErrVersion): // the call will get that error too, which its client must see
+		conn.Send(r, msg, call.Edits...)
 	case err != nil && incomplete:
 		rt.client.Replies.Fail(r, fmt.Sprintf("Not run: %v. %s", err, rt.updater.UnsetHint()))
 	case err != nil:
@@ -126,7 +132,7 @@ func (rt *router) FromServer(conn *upstream.Conn, msg wire.Message) {
 	method := msg.Method()
 	if hasSecrets := rt.secrets.HasSecrets(); hasSecrets || len(rt.args.Unset()) > 0 {
 		// A short secret may be part of any result by chance.
-		if isComplaint := method == mcp.LogMessage || mcp.IsFailure(msg); hasSecrets || isComplaint {
+		if isComplaint := mcp.IsComplaint(method, msg); hasSecrets || isComplaint {
 			msg = msg.Masked(rt.secrets, isComplaint)
 		}
 	}
@@ -269,7 +275,7 @@ func (rt *router) describe(r *client.Request, names wire.JSON) {
 
 // noteServerFailure counts an error or isError result if --fail says so, or if it stands for a reply that could not be read.
 func (rt *router) noteServerFailure(r *client.Request, reply wire.Message) {
-	if rt.config.Fail || reply.Doubtful() {
+	if rt.config.Fail || reply.Garbled() {
 		// The script's own filter may well drop the reply.
 		rt.log.Printf("the server answered the request %.60s with %s", r.ID, mcp.DescribeError(reply, rt.secrets.Text))
 		rt.client.Replies.Blame(r)

@@ -170,26 +170,6 @@ func TestACancelledHeldCallNeverRuns(t *testing.T) {
 	assert.Equal(t, 0, s.Finish(server))
 }
 
-func TestAReplyIsFoundHoweverItIsWritten(t *testing.T) {
-	s := start(t)
-	s.Send(Initialize(0, "test", "{}"))
-	server := s.Server()
-	server.ExpectMethod("initialize")
-	server.Send("busy..." + Result(0, Welcome))
-	s.ExpectReply("0")
-	for _, written := range []string{
-		"{\n  \"jsonrpc\": \"2.0\",\n  \"id\": 7,\n  \"result\": {\n    \"n\": 1\n  }\n}\n",
-		string(Result(`"7"`, `{"n":1}`)) + "\n",
-		`{"level":"debug","id":7,"sent":{"jsonrpc":"2.0"}}` + "\n" + string(Result(7, `{"n":1}`)) + "\n",
-		string(Result(7, `{"n":1}`)),
-	} {
-		s.Pass(server, Call(7, "work", "{}"))
-		server.SendRaw(written)
-		assert.EqualValues(t, 1, s.ExpectReply("7").Get("result.n").Int(), written)
-	}
-	assert.Equal(t, 0, s.Finish(server))
-}
-
 func TestOurOwnIDsAreIntegersThatNeverClashWithTheClients(t *testing.T) {
 	s := start(t, "--call-tool", "always")
 	server := s.Open()

@@ -64,3 +64,12 @@ func TestPlaceholdersInInheritedVariablesAreFilled(t *testing.T) {
 	s.Send(Update(1, `{"token":"a b"}`))
 	assert.Subset(t, s.Updated("1").Env, []string{"AUTH=Bearer a%20b", "GREETING=Hello {{name}}"})
 }
+
+func TestAShortSecretIsMaskedInAFailedTasksStatus(t *testing.T) {
+	Simulate(t, Config(t, "server", "{{password:-hunter22}}"), func(t *testing.T, s *Sim) {
+		server := s.Open()
+		s.Send(Request(1, "tasks/get", `{"taskId":"t"}`))
+		server.Answer("tasks/get", `{"taskId":"t","status":"failed","statusMessage":"no login with hunter22"}`)
+		assert.NotContains(t, s.ExpectReply("1"), "hunter22")
+	})
+}

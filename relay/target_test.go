@@ -113,6 +113,7 @@ func TestANearMissIsCarriedOutOrCountsAsRefused(t *testing.T) {
 		Request(1, "update_args", second):                                     false,
 		Update(1, second).Replace("tools/call", "tool/call"):                  false,
 		Update(1, second).Replace(`"name"`, `"tool"`):                         false,
+		Update(1, `{"db":"second","status":true}`):                            false,
 		Update(1, `{"db":null}`):                                              false,
 	} {
 		t.Run("", func(t *testing.T) {
@@ -177,4 +178,21 @@ func TestAPausedTaskGetsAnError(t *testing.T) {
 	s := start(t)
 	s.Ask(Update(1, `{"bd":"x"}`))
 	assert.Contains(t, s.Ask(Request(2, "tools/call", `{"name":"slow","task":{}}`)).Get("error.message").Str, "paused")
+}
+
+func TestNoCallRunsOnTheOldTargetAfterANearMiss(t *testing.T) {
+	for name, update := range map[string]Line{
+		"a retry of a page that is gone": Request(1, "tools/call", `{"name":"update_args","arguments":{"db":"second"},"requestState":"GONE"}`),
+		"values beside empty arguments":  Request(1, "tools/call", `{"name":"update_args","arguments":{},"db":"second"}`),
+		"a misspelt name in call_tool":   Call(1, "call_tool", `{"name":"update-args","db":"second"}`),
+		"a misspelt name in broken JSON": Call(1, "update-args", `{"db":"second",}`),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, "--call-tool", "always")
+			s.Each((*Server).Echo)
+			s.Send(update.Modern(), Call(2, "work", "{}").Modern())
+			nextReply(&s.Peer)
+			assert.NotEqual(t, `["first"]`, nextReply(&s.Peer).Text())
+		})
+	}
 }

@@ -75,7 +75,9 @@ func (s *Store) Read(arguments wire.Value) (*Change, error) {
 	case problems != nil:
 		return c, errors.New(strings.Join(problems, "; "))
 	case status.Is("true") || status.Is(`"true"`):
-		c.Status = c.Profile == "" && c.asked == nil && !givesText
+		if c.Status = c.Profile == "" && c.asked == nil && !givesText; !c.Status {
+			return c, errors.New("status changes nothing, and so must come alone; each reply to an update ends with it anyway")
+		}
 	case status.Exists() && !status.Is("false") && !status.Is(`"false"`):
 		return c, errors.New("status must be true or false")
 	case c.IsEmpty() && blank != nil: // as from jq with an unset variable

@@ -43,7 +43,18 @@ func (c *Client) Remember(r *Request, msg wire.Message) { c.Peer = c.After(&r.Re
 func (c *Client) Announce() (willList bool) {
 	told := c.Subscriptions.announce(c.Era())
 	isScript := c.Requests.inputEnded || c.Era() == mcp.Legacy && c.Initialize == ""
-	return told && c.Tools.noteNotice() && !isScript && !c.KeepsFirstToolList()
+	return told && c.Tools.noteNotice() && !isScript && !c.KeepsFirstToolList() && !c.ListsAfterReply()
+}
+
+// AwaitListing calls then once the client has had time to list the tools again.
+func (c *Client) AwaitListing(then func()) {
+	c.Tools.await(then, func(digested func()) {
+		if c.DigestsListsSlowly() {
+			c.Requests.Ask(mcp.Ping, "", func(wire.Message) { digested() })
+		} else {
+			digested()
+		}
+	})
 }
 
 // EndInput follows the last line of the client's: it will answer and ask nothing more.

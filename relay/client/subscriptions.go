@@ -74,7 +74,7 @@ func (s *Subscriptions) Intercept(msg wire.Message, method string, mask func(str
 	case method == mcp.Cancelled:
 		id = mcp.CancelledID(msg).ID()
 	}
-	i := slices.IndexFunc(s.listens, func(l *listen) bool { return id != "" && l.ID.Key() == id.Key() })
+	i := slices.IndexFunc(s.listens, func(l *listen) bool { return l.ID == id || id != "" && !id.MayBeRounded() && l.ID.Key() == id.Key() })
 	if i < 0 || !msg.Error().Exists() {
 		return i >= 0 || method == mcp.Acknowledged
 	}

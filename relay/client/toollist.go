@@ -38,8 +38,9 @@ type ToolList struct {
 	emptyCursor bool        // the server has given "" as a cursor
 	heeded      bool        // the client has listed since the last notice
 
-	waiter  func()
-	waiting *event.Timer
+	waiter   func()
+	onListed func()
+	waiting  *event.Timer
 }
 
 // Own returns our tools, to be read only.
@@ -98,7 +99,7 @@ func (t *ToolList) notePage(tools, cursor wire.Value, isFirst bool) {
 	}
 	t.emptyCursor, t.heeded = t.emptyCursor || cursor.Is(`""`), true
 	if t.waiter != nil && cursor.Text() == "" {
-		t.lock.After(listSettling, t.stopWaiting)
+		t.lock.After(0, t.onListed) // behind the reply that is being edited
 	}
 }
 
@@ -123,10 +124,17 @@ func (t *ToolList) noteNotice() (heeded bool) {
 	return heeded
 }
 
-// AwaitListing calls then once the client has had time to list the tools again.
-func (t *ToolList) AwaitListing(then func()) {
+// await calls then a moment after the next listing and awaitDigest, or when patience runs out.
+func (t *ToolList) await(then func(), awaitDigest func(digested func())) {
 	t.stopWaiting()
-	t.waiter, t.waiting = then, t.lock.After(listPatience, t.stopWaiting)
+	waiting := t.lock.After(listPatience, t.stopWaiting)
+	settled := func() {
+		if t.waiting == waiting {
+			t.stopWaiting()
+		}
+	}
+	t.waiter, t.waiting = then, waiting
+	t.onListed = func() { awaitDigest(func() { t.lock.After(listSettling, settled) }) }
 }
 
 func (t *ToolList) stopWaiting() {

@@ -67,9 +67,10 @@ func (o *OwnTools) asUpdate(call Call) Call {
 	return call
 }
 
-// IsMentioned reports whether a line holds the name of our tool anywhere, in UTF-8 or UTF-16.
+// IsMentioned reports whether a line holds the name of our tool anywhere, in UTF-8 or UTF-16, or with hyphens.
 func (o *OwnTools) IsMentioned(msg wire.Message) bool {
-	return msg.Contains(o.Update) || msg.Contains(strings.Join(strings.Split(o.Update, ""), "\x00"))
+	return msg.Contains(o.Update) || msg.Contains(strings.ReplaceAll(o.Update, "_", "-")) ||
+		msg.Contains(strings.Join(strings.Split(o.Update, ""), "\x00"))
 }
 
 // resembles reports whether name is that of our tool but for letter case and
@@ -95,8 +96,8 @@ func (o *OwnTools) resembles(name string) bool {
 func readUpdate(params wire.Value) Call {
 	arguments, err := objectOrItsText(params.Get("arguments"))
 	for key := range params.Members() {
-		if !params.Get("arguments").Exists() && !slices.Contains([]string{"name", "arguments", "_meta", "task", "requestState", "inputResponses"}, key) {
-			err = fmt.Errorf("is missing, and params has %.64q in its place", key)
+		if err == nil && arguments.IsEmpty() && !slices.Contains([]string{"name", "arguments", "_meta", "task", "requestState", "inputResponses"}, key) {
+			err = fmt.Errorf("is missing or empty, and params has %.64q in its place", key)
 		}
 	}
 	if err != nil {

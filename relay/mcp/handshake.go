@@ -14,6 +14,7 @@ type Peer struct {
 	Initialize wire.JSON // the params of its initialize, once that is accepted
 
 	meta    wire.JSON // of its modern requests, less what belongs to just one
+	sound   bool      // that has all that a server requires
 	version string
 	name    string
 }
@@ -23,8 +24,8 @@ func (p Peer) After(r *Request, msg wire.Message) Peer {
 	switch {
 	case r.Era == Modern:
 		meta := msg.Params().Get("_meta")
-		if version := meta.Get(metaVersion).Text(); version != p.version {
-			p.version, p.name = version, meta.Get(metaClientInfo, "name").Text()
+		if version := meta.Get(metaVersion).Text(); version != p.version || !p.sound {
+			p.version, p.name, p.sound = version, meta.Get(metaClientInfo, "name").Text(), meta.Get(metaCapabilities).Exists()
 			p.meta = meta.Without(func(key string, _ wire.Value) bool {
 				return key != metaVersion && key != metaClientInfo && key != metaCapabilities
 			})
@@ -49,6 +50,12 @@ func (p Peer) KeepsFirstToolList() bool {
 	return name == "claude-ai" || name == "codex-mcp-client" ||
 		strings.HasPrefix(name, "local-agent-mode-") || strings.HasPrefix(name, "cursor")
 }
+
+// ListsAfterReply reports whether the client is known to list tools only once its call is answered, and to wait for that list.
+func (p Peer) ListsAfterReply() bool { return p.name == "copilot-cli" }
+
+// DigestsListsSlowly reports whether the client is known to be busy with a list of tools for long after it has come.
+func (p Peer) DigestsListsSlowly() bool { return p.name == "gemini-cli-mcp-client" }
 
 // UnknownID is the id of an error that answers no readable request. JSON-RPC
 // makes it null; later revisions leave it out.
@@ -124,6 +131,7 @@ func (p Peer) ExplainMismatch(era Era, refusal wire.Message) string {
 	case era == Modern && RefusesVersion(refusal):
 		return fmt.Sprintf("the client speaks MCP %s and the server %.200s, so use a client that speaks one of those, without --era modern",
 			p.version, refusal.Error().Get("data", "supported").JSON())
+	case Code(refusal) == jsonrpc2.CodeInternalError:
 	case era == Modern:
 		return fmt.Sprintf("the client speaks MCP %s and the server only %s or older, so the client must open with initialize, without --era modern",
 			OldestModern, NewestLegacy)

@@ -31,6 +31,18 @@ func IsFailure(reply wire.Message) bool {
 	return reply.Error().Exists() || reply.Result().Get("isError").Is("true")
 }
 
+// IsComplaint reports whether a message of the server's speaks of a failure or is a log message.
+func IsComplaint(method string, msg wire.Message) bool {
+	return method == LogMessage || IsFailure(msg) ||
+		msg.Result().Get("status").Is(`"failed"`) || method == TaskStatus && msg.Params().Get("status").Is(`"failed"`)
+}
+
+// IsClientsAnswer reports whether a reply has the shape of one that only clients give: to roots, elicitation or sampling.
+func IsClientsAnswer(reply wire.Message) bool {
+	result := reply.Result()
+	return result.Get("roots").Exists() || result.Get("action").Exists() || result.Get("role").Exists()
+}
+
 // EditResult returns the edits that give a server's result these fields, and keep it out of caches.
 func (r *Request) EditResult(reply wire.Message, fields ...wire.Field) []wire.Edit {
 	if fields = append(fields, r.uncached()...); len(fields) == 0 || !reply.Result().IsObject() || asksForInput(reply) {

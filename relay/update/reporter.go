@@ -164,7 +164,7 @@ func (rp *Reporter) announce(restart *upstream.Restart) (o report.Outcome, willL
 func (rp *Reporter) replyAfterListing(r *client.Request, o report.Outcome, willList bool) {
 	status := rp.config.Args.Present().Status()
 	if willList && r.IsOpen() {
-		rp.config.Client.Tools.AwaitListing(func() { rp.send(r, o, status) })
+		rp.config.Client.AwaitListing(func() { rp.send(r, o, status) })
 	} else {
 		rp.send(r, o, status)
 	}

@@ -107,12 +107,7 @@ func (u *Updater) Take(r *client.Request, msg wire.Message, call mcp.Call) {
 	case call.Err != nil:
 		u.refuse(r, c.Args.MentionedIn(msg.Line(), u.toolName()), call.Err)
 	case r.IsRetry(msg):
-		id, accepted := mcp.ReadLinkRetry(msg)
-		if u.entry == nil || u.entry.id != id {
-			u.reply(r, report.Outcome{Failed: true, Summary: "This continues an update that is no longer open. Call " + u.toolName() + " anew."})
-		} else {
-			u.entry.resume(r, accepted)
-		}
+		u.retry(r, msg, change)
 	case err != nil:
 		u.refuse(r, change.Names, err)
 	case change.Status:
@@ -130,6 +125,21 @@ func (u *Updater) Take(r *client.Request, msg wire.Message, call mcp.Call) {
 func (u *Updater) CountAsRefused(line wire.Message) string {
 	u.pause(args.Pause{Reason: "the last update did not finish.", Owed: u.config.Args.MentionedIn(line.Line(), u.toolName())})
 	return "It counts as a refused update. " + u.howToResume()
+}
+
+// retry takes a modern client's return to the call that opened a page.
+func (u *Updater) retry(r *client.Request, msg wire.Message, change *args.Change) {
+	switch id, accepted := mcp.ReadLinkRetry(msg); {
+	case r.IsCancelled():
+		u.cancelled(change)
+	case u.entry != nil && u.entry.id == id:
+		u.config.Client.Replies.Keep(r, func() { u.cancelled(change) })
+		u.entry.resume(r, accepted)
+	case u.entry.isClosed():
+		u.refuse(r, change.Names, errors.New("it continues an update that is no longer open"))
+	default: // calls are paused already
+		u.reply(r, report.Outcome{Failed: true, Summary: "A newer update has replaced this one."})
+	}
 }
 
 func (u *Updater) switchTo(r *client.Request, change *args.Change, opensLinks bool) {
@@ -152,7 +162,7 @@ func (u *Updater) propose(r *client.Request, change *args.Change, from *args.Pro
 		u.refuse(r, change.Names, err)
 	case p.Ask != nil:
 		u.pause(args.Pause{Owed: change.Names, ForPage: true})
-		c.Client.Replies.Keep(r, nil)
+		c.Client.Replies.Keep(r, func() { u.cancelled(change) })
 		if u.entry, err = openEntry(u, p, r, opensLinks); err != nil {
 			u.refuse(r, change.Names, fmt.Errorf("the page for %s can't be served: %w", report.List(p.Ask), err))
 		}

@@ -123,7 +123,13 @@ func (c *Conn) Receive(reply wire.Message) {
 	switch {
 	case sent == nil:
 		c.config.Log.Printf("dropped a reply of the server that no request was waiting for")
-	case reply.Doubtful() && sent.next == nil:
+	case !reply.Doubtful():
+		c.deliver(sent, reply)
+	case mcp.IsClientsAnswer(reply): // the server has logged it, and its own ids may equal the client's
+	case sent.doubtful != nil && sent.next != nil: // this one is for the next call of that id
+		sent.doubtful()
+		c.Receive(reply)
+	default:
 		kept := reply.Keep()
 		sent.doubtful = func() {
 			if c.calls.find(sent.id) == sent {
@@ -131,8 +137,6 @@ func (c *Conn) Receive(reply wire.Message) {
 			}
 		}
 		c.config.Lock.After(doubtPatience, func() { sent.doubtful() })
-	default:
-		c.deliver(sent, reply)
 	}
 }
 

@@ -91,7 +91,8 @@ func (h *handshake) judge(conn *Conn, own clientHandshake, reply wire.Message, w
 		conn.Instructions = reply.Result().Get("instructions").Text()
 		if isClients {
 			h.waiting = slices.DeleteFunc(h.waiting, func(other clientHandshake) bool { return other == own })
-			h.standIn() // for a probe that the server has ignored
+		}
+		if h.standIn(); isClients { // for a probe that the server has ignored
 			h.relay(conn, own, reply)
 		} else if h.initialized = h.era == mcp.Legacy; h.initialized {
 			conn.Put(wire.Request("", mcp.Initialized, ""))

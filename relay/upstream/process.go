@@ -145,8 +145,8 @@ func existingFolders(paths []string) (folders []string) {
 
 // launcherComplaints are what npx, uvx, node and python say when the server itself is missing.
 var launcherComplaints = []string{
-	"npm error 404", "could not determine executable", "not found in the package registry",
-	"Cannot find module", "No module named", "can't open file",
+	"npm error 404", "npm error could not determine executable", "not found in the package registry",
+	"Error: Cannot find module", "ModuleNotFoundError: ", ": can't open file '",
 }
 
 func (p *process) describeExit(status child.Exit, cmd child.Command) exit {

@@ -240,3 +240,29 @@ func TestAReadErrorIsNotTheEndOfInput(t *testing.T) {
 		assert.ErrorIs(t, err, os.ErrPermission)
 	})
 }
+
+func TestTheWaitFitsClientsThatAreKnownToDiffer(t *testing.T) {
+	for name, wait := range map[string]time.Duration{"copilot-cli": 0, "gemini-cli-mcp-client": 350 * time.Millisecond} {
+		simulate(t, "{{db:-a}}", func(t *testing.T, s *Sim, elapsed func() time.Duration) {
+			s.Send(Initialize(0, name, "{}"), Request(1, "tools/list", "{}"), Update(2, "{}"))
+			old := s.Server()
+			old.Answer("initialize", Welcome)
+			s.ExpectReply("0")
+			old.Answer("tools/list", `{"tools":[]}`)
+			s.ExpectReply("1")
+			server := s.Server()
+			server.Handshake()
+			server.Answer("tools/list", `{"tools":[{"name":"a"}]}`)
+			if s.ExpectChanges(); wait > 0 {
+				s.Send(Request(3, "tools/list", "{}"))
+				server.Answer("tools/list", `{"tools":[{"name":"a"}]}`)
+				s.ExpectReply("3")
+				ping := s.ExpectMethod("ping")
+				time.Sleep(300 * time.Millisecond)
+				s.Send(Result(ping.ID(), "{}"))
+			}
+			s.ExpectReply("2")
+			assert.Equal(t, wait, elapsed(), name)
+		})
+	}
+}

@@ -15,6 +15,9 @@ import (
 // maxToolPages stops a server whose cursors never end.
 const maxToolPages = 10000
 
+// ErrVersion says that the server refuses the revision in the client's latest request.
+var ErrVersion = errors.New("the server does not speak the client's revision of MCP")
+
 // Tools finds out, by requests of our own, which tools one server has.
 type Tools struct {
 	conn *Conn
@@ -65,6 +68,8 @@ func (l *listing) take(reply wire.Message) {
 	l.catalog.Add(reply.Result().Get("tools"))
 	switch cursor := reply.Result().Get("nextCursor"); {
 	case l.done == nil:
+	case mcp.RefusesVersion(reply):
+		l.end(nil, ErrVersion)
 	// Some servers say "" for no next page, and then refuse it as a cursor.
 	case reply.Error().Exists() && mcp.Code(reply) != jsonrpc2.CodeMethodNotFound && !l.cursors[`""`]:
 		l.end(nil, errors.New("tools/list failed with "+mcp.DescribeError(reply, l.conn.config.Secrets.Text)))

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -37,6 +38,9 @@ func (m *mender) mend(line string, streamEnded bool, yield func(Message) bool) b
 			m.giveUp()
 		}
 	}
+	if found == nil {
+		found = m.lastOn(line)
+	}
 	// An open object that began on this line, and shows its id, may never be finished.
 	if m.depth > 0 && len(m.object) <= len(line) && !streamEnded {
 		if broken := m.read(); broken != nil {
@@ -50,6 +54,35 @@ func (m *mender) mend(line string, streamEnded bool, yield func(Message) bool) b
 	return !slices.ContainsFunc(found, func(msg Message) bool { return !yield(msg) })
 }
 
+// lastOn finds a reply that ends a line on which stray brackets or quotes have hidden its start.
+func (m *mender) lastOn(line string) []Message {
+	for _, start := range []string{`{"jsonrpc"`, `{"result"`, `{"id"`} {
+		if at := strings.LastIndex(line, start); at > 0 {
+			if msg := Parse(strings.TrimSpace(line[at:])); msg.Fault() == nil && msg.Method() == "" {
+				m.giveUp()
+				m.noise = append(bytes.TrimSuffix(m.noise, []byte(line[at:])), '\n')
+				msg.src.doubtful = true
+				return []Message{msg}
+			}
+		}
+	}
+	return nil
+}
+
+// wouldClose reports whether the start of a short line ends with the end of an object.
+func (m *mender) wouldClose(text []byte) bool {
+	if text = bytes.TrimSpace(text); len(text) >= bufferSize || !bytes.HasSuffix(text, []byte("}")) {
+		return false
+	}
+	n := m.nesting
+	for _, c := range text {
+		if n.depth > 0 || c == '{' {
+			n.step(c)
+		}
+	}
+	return n.depth == 0
+}
+
 func opensObject(line string, at int) bool {
 	_, first := next(line, at+1)
 	return first == '"' || first == 0
@@ -60,15 +93,17 @@ func (m *mender) read() []Message {
 	text := string(m.object)
 	msg := Parse(text)
 	src := msg.src
+	src.checkServer()
 	isReply := src.method == span{} && isID(src.slice(src.id))
 	switch {
 	case src.fault == nil && (isReply || !m.prefixed): // behind text, a request is most likely our own in a log
 		m.object = nil
 		msg = Parse(string(OneLine(text)))
+		msg.src.checkServer()
 		msg.src.doubtful = m.prefixed
 	case isReply && (src.version != span{} || !src.others && (src.result != span{} || src.error != span{})):
 		msg = Failure(msg.ID(), InternalError("The server's reply is not a valid JSON-RPC message: "+src.fault.Message+"."))
-		msg.src.doubtful = true
+		msg.src.doubtful, msg.src.garbled = true, true
 	default:
 		return nil
 	}

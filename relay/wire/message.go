@@ -46,6 +46,9 @@ func (m Message) Fault() *jsonrpc2.Error { return m.source().fault }
 // Doubtful reports whether the message was picked out of other text, which may only have quoted it.
 func (m Message) Doubtful() bool { return m.source().doubtful }
 
+// Garbled reports whether the message is an error of ours, in place of a reply that could not be read.
+func (m Message) Garbled() bool { return m.source().garbled }
+
 // Method is "" in a reply.
 func (m Message) Method() string { return m.source().methodName }
 
@@ -84,7 +87,7 @@ func (m Message) Edited(edits ...Edit) Message {
 		return m
 	}
 	edited := Parse(splice(m.source().text, 0, edits))
-	edited.src.doubtful = m.src.doubtful
+	edited.src.doubtful, edited.src.garbled = m.src.doubtful, m.src.garbled
 	return edited
 }
 

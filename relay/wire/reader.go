@@ -61,7 +61,7 @@ func (r *Reader) Fill() error {
 	r.long.release()
 	for {
 		// Some servers wait for the next request before they end a reply's line.
-		if r.mender != nil && isWholeMessage(r.pending) {
+		if r.mender != nil && r.mender.wouldClose(r.pending) {
 			r.whole = len(r.pending)
 			return nil
 		}
@@ -87,10 +87,6 @@ func (r *Reader) Fill() error {
 			return nil
 		}
 	}
-}
-
-func isWholeMessage(text []byte) bool {
-	return len(text) < bufferSize && bytes.HasSuffix(bytes.TrimSpace(text), []byte("}")) && Parse(stringOf(text)).Fault() == nil
 }
 
 // Messages yields what Fill has read. Each message is good until the next.
@@ -126,7 +122,10 @@ func (r *Reader) next() (msg Message, ok bool) {
 		raw, _, broken := strings.Cut(text, "\n")
 		line := strings.TrimPrefix(strings.TrimRight(raw, "\r"), "\uFEFF")
 		end, ok = min(len(raw)+1, len(text)), strings.TrimSpace(line) != ""
-		if r.src.parse(line); r.tooLong || len(line) > MaxLine {
+		if r.src.parse(line); r.mender != nil {
+			r.src.checkServer()
+		}
+		if r.tooLong || len(line) > MaxLine {
 			r.src.salvage(jsonrpc2.CodeInvalidRequest, ErrTooLong)
 		} else if broken && len(raw)-len(line) <= len("\r") {
 			r.frame.learn(&r.src, text[len(line):end])

@@ -27,7 +27,7 @@ type envelope struct {
 	version, id, method, params, result, error span
 	methodName                                 string // owned
 	others                                     bool   // it has members that JSON-RPC doesn't define
-	doubtful                                   bool
+	doubtful, garbled                          bool
 	fault                                      *jsonrpc2.Error
 
 	count   int32   // of the members at depth 2; the first few are in index
@@ -133,6 +133,17 @@ func (src *source) problem(first byte) string {
 }
 
 const notAnObject = `"params" must be an object; leave it out if there are none`
+
+// checkServer takes a line with an id and an outcome for a reply, whatever it says of a method.
+func (src *source) checkServer() {
+	has := func(at span) bool { return at != span{} && src.slice(at) != "null" }
+	if src.method != (span{}) && has(src.id) && (has(src.result) || has(src.error)) {
+		src.method, src.methodName = span{}, ""
+		if src.fault != nil && src.fault.Code == jsonrpc2.CodeInvalidRequest && src.problem('{') == "" {
+			src.fault = nil
+		}
+	}
+}
 
 // checkClient adds what only a client's line must meet. Most clients take a stray
 // byte in a result, but a server may drop such a request with no answer.
