@@ -64,7 +64,8 @@ for (const agent of agents) {
       model = await converse(t, agent, entryOf(agent.title));
       await model.find("update_args");
       assert.ok(!model.offered(query));
-      assert.match(await model.update({ databaseUrl, ...agent.addedArguments }), new RegExp(`New tools: .*${query}`));
+      const reply = await model.update({ databaseUrl, ...agent.addedArguments });
+      assert.match(reply, new RegExp(agent.keepsFirstList ? `Its tools are: ${query}\\..*call_tool` : `New tools: .*${query}`));
       if (model.showsNew(query)) break;
       t.diagnostic(`in run ${run}, the request with the reply had the old tools`);
     }
