@@ -244,12 +244,13 @@ func TestAReadErrorIsNotTheEndOfInput(t *testing.T) {
 func TestTheWaitFitsClientsThatAreKnownToDiffer(t *testing.T) {
 	for name, wait := range map[string]time.Duration{"copilot-cli": 0, "gemini-cli-mcp-client": 350 * time.Millisecond} {
 		simulate(t, "{{db:-a}}", func(t *testing.T, s *Sim, elapsed func() time.Duration) {
-			s.Send(Initialize(0, name, "{}"), Request(1, "tools/list", "{}"), Update(2, "{}"))
+			s.Send(Initialize(0, name, "{}"), Request(1, "tools/list", "{}"))
 			old := s.Server()
 			old.Answer("initialize", Welcome)
 			s.ExpectReply("0")
 			old.Answer("tools/list", `{"tools":[]}`)
 			s.ExpectReply("1")
+			s.Send(Update(2, "{}"))
 			server := s.Server()
 			server.Handshake()
 			server.Answer("tools/list", `{"tools":[{"name":"a"}]}`)

@@ -92,14 +92,16 @@ func opensObject(line string, at int) bool {
 func (m *mender) read() []Message {
 	text := string(m.object)
 	msg := Parse(text)
+	if msg.src.namesMethodInReply() && CheckJSON(text) == nil {
+		text = string(JSON(text).Value().Without(func(key string, _ Value) bool { return key == "method" }))
+		msg = Parse(text)
+	}
 	src := msg.src
-	src.checkServer()
 	isReply := src.method == span{} && isID(src.slice(src.id))
 	switch {
 	case src.fault == nil && (isReply || !m.prefixed): // behind text, a request is most likely our own in a log
 		m.object = nil
 		msg = Parse(string(OneLine(text)))
-		msg.src.checkServer()
 		msg.src.doubtful = m.prefixed
 	case isReply && (src.version != span{} || !src.others && (src.result != span{} || src.error != span{})):
 		msg = Failure(msg.ID(), InternalError("The server's reply is not a valid JSON-RPC message: "+src.fault.Message+"."))

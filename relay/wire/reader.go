@@ -99,7 +99,7 @@ func (r *Reader) Messages() iter.Seq[Message] {
 				if r.src.checkClient(); !yield(msg) {
 					return
 				}
-			case r.src.fault == nil:
+			case r.src.fault == nil && !r.src.namesMethodInReply():
 				if r.mender.depth > 0 {
 					r.mender.giveUp()
 				}
@@ -122,10 +122,7 @@ func (r *Reader) next() (msg Message, ok bool) {
 		raw, _, broken := strings.Cut(text, "\n")
 		line := strings.TrimPrefix(strings.TrimRight(raw, "\r"), "\uFEFF")
 		end, ok = min(len(raw)+1, len(text)), strings.TrimSpace(line) != ""
-		if r.src.parse(line); r.mender != nil {
-			r.src.checkServer()
-		}
-		if r.tooLong || len(line) > MaxLine {
+		if r.src.parse(line); r.tooLong || len(line) > MaxLine {
 			r.src.salvage(jsonrpc2.CodeInvalidRequest, ErrTooLong)
 		} else if broken && len(raw)-len(line) <= len("\r") {
 			r.frame.learn(&r.src, text[len(line):end])

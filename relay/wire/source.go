@@ -134,15 +134,10 @@ func (src *source) problem(first byte) string {
 
 const notAnObject = `"params" must be an object; leave it out if there are none`
 
-// checkServer takes a line with an id and an outcome for a reply, whatever it says of a method.
-func (src *source) checkServer() {
+// namesMethodInReply reports whether a reply has a "method" too, for which a client would take it for a request.
+func (src *source) namesMethodInReply() bool {
 	has := func(at span) bool { return at != span{} && src.slice(at) != "null" }
-	if src.method != (span{}) && has(src.id) && (has(src.result) || has(src.error)) {
-		src.method, src.methodName = span{}, ""
-		if src.fault != nil && src.fault.Code == jsonrpc2.CodeInvalidRequest && src.problem('{') == "" {
-			src.fault = nil
-		}
-	}
+	return src.method != span{} && has(src.id) && (has(src.result) || has(src.error))
 }
 
 // checkClient adds what only a client's line must meet. Most clients take a stray
