@@ -34,7 +34,7 @@ type router struct {
 
 // fromClient handles at once what must flow even while requests are held. The rest takes its turn.
 func (rt *router) fromClient(msg wire.Message) {
-	r, conn := new(client.Request), rt.server.Conn()
+	r, conn := rt.client.SpareRequests.Get(), rt.server.Conn()
 	if msg.Fault() == nil {
 		r.Request = mcp.ReadRequest(msg)
 	}

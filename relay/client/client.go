@@ -18,6 +18,8 @@ type Client struct {
 	// Announced is the capabilities that it was told of. A client that skipped the handshake may try any list.
 	Announced wire.JSON
 
+	SpareRequests event.Spares[Request]
+
 	Replies       *Replies
 	Requests      *ServerRequests
 	Subscriptions *Subscriptions

@@ -11,6 +11,7 @@ import (
 
 // A call is a request that the server has yet to answer.
 type call struct {
+	key      wire.Key
 	id       wire.ID                  // as the server knows it
 	request  *client.Request          // whose reply is relayed, or
 	onReply  func(reply wire.Message) // who else gets it
@@ -43,14 +44,14 @@ func (cs *calls) newID() wire.ID {
 
 // add gives c a new id if a reply to it could be taken for the reply to another.
 func (cs *calls) add(c *call) {
-	key := c.id.Key()
-	first := cs.byKey[key]
+	c.key = c.id.Key()
+	first := cs.byKey[c.key]
 	if first != nil && (first.id != c.id || first.request == nil || c.request == nil || first.request.ID != first.id) {
 		c.id, first = cs.newID(), nil
-		key = c.id.Key()
+		c.key = c.id.Key()
 	}
 	if first == nil {
-		cs.byKey[key], c.last = c, c
+		cs.byKey[c.key], c.last = c, c
 	} else {
 		first.last.next, first.last = c, c
 	}
@@ -69,9 +70,9 @@ func (cs *calls) find(id wire.ID) *call {
 // remove takes a call that find has returned.
 func (cs *calls) remove(c *call) {
 	if c.next == nil {
-		delete(cs.byKey, c.id.Key())
+		delete(cs.byKey, c.key)
 	} else {
-		cs.byKey[c.id.Key()], c.next.last = c.next, c.last
+		cs.byKey[c.key], c.next.last = c.next, c.last
 	}
 	cs.stopAwaiting(c)
 }

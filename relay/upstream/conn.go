@@ -26,6 +26,7 @@ type Conn struct {
 	config  *Config
 	process *process
 	calls   calls
+	spare   event.Spares[call]
 	tasks   tasks
 	stamp   string // marks its input_required results, if an earlier server has given one
 	asked   bool   // it has given one
@@ -54,7 +55,8 @@ func (c *Conn) Send(r *client.Request, msg wire.Message, edits ...wire.Edit) {
 		edits = mcp.PutRootsFirstInRetry(msg, c.process.roots)
 	}
 	if r.ID != "" {
-		sent := &call{id: r.ID, request: r}
+		sent := c.spare.Get()
+		sent.id, sent.request = r.ID, r
 		c.calls.add(sent)
 		if c.calls.await(sent); sent.id == r.ID {
 			replies.Release(r)
@@ -153,7 +155,11 @@ func (c *Conn) deliver(sent *call, reply wire.Message) {
 		}
 	}
 	c.tasks.noteReply(&r.Request, reply)
-	c.config.Handler.Reply(c, r, reply)
+	isPlain := sent.doubtful == nil && sent.id == r.ID // so no timer or cancellation knows of it
+	if c.config.Handler.Reply(c, r, reply); isPlain {
+		c.spare.Put(sent)
+		c.config.Client.SpareRequests.Put(r)
+	}
 }
 
 // ForwardRequest passes on a request of the server's, and later the client's answer.

@@ -56,13 +56,18 @@ func (f *frame) fit(src *source, text string) int {
 		if c := peek(text, start); h.isID && !isID(text[start:]) || !h.isID && c != '{' {
 			return 0
 		}
-		switch at, from = s.value(start, 1), h.at; {
+		if from = h.at; len(f.holes) == 1 { // a notification's members are rarely looked up
+			at = s.value(start, 1)
+		} else {
+			at = src.value(&s, start, 1)
+		}
+		switch {
 		case h.isID:
 			src.id = spanOf(start, at)
 		case f.request:
-			src.params, src.indexed = spanOf(start, at), members{int32(start), 0, src.count}
+			src.params = spanOf(start, at)
 		default:
-			src.result, src.indexed = spanOf(start, at), members{int32(start), 0, src.count}
+			src.result = spanOf(start, at)
 		}
 	}
 	if at += len(pieces) - from; at > MaxLine || !strings.HasPrefix(text[at-len(pieces)+from:], pieces[from:]) {

@@ -22,7 +22,10 @@ func (id ID) Key() Key {
 	if isString {
 		text = unquote(text)
 	}
-	digitsOnly := !strings.ContainsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
+	digitsOnly := true
+	for i := range len(text) {
+		digitsOnly = digitsOnly && text[i]-'0' <= 9
+	}
 	if digitsOnly && len(text) <= exactDigits || isString && !digitsOnly {
 		return Key(text)
 	}

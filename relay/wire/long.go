@@ -8,15 +8,15 @@ import (
 	"unsafe"
 )
 
-const (
-	hugePage      = 2 << 20
-	firstCapacity = 8 << 20
-)
+// Where growing copies the line, the steps should be few. So they are large while address space is cheap.
+const firstCapacity = 8 << 20
 
-// A longBuffer holds a line that doesn't fit a Reader's own buffer.
+// A longBuffer holds a line that doesn't fit a Reader's own buffer. Whoever uses its data must hold it too.
 type longBuffer struct {
-	data []byte
-	uses atomic.Int32 // by Outboxes that have yet to write a piece of it
+	data    []byte
+	uses    atomic.Int32 // by Outboxes that have yet to write a piece of it
+	mapping *mapping     //nolint:unused,nolintlint // only Linux has one
+	spill   bool         // it was made while the last one was in use, so more may pile up, and it stays small
 }
 
 // longBuffers gives a Reader the same memory for one long line after another:
@@ -24,37 +24,36 @@ type longBuffer struct {
 type longBuffers struct {
 	present *longBuffer
 	spare   atomic.Pointer[longBuffer]
-	backlog bool // the last one was still in use when the present one was needed
 	idle    *time.Timer
 }
 
 // grow returns text with room after it.
 func (l *longBuffers) grow(text []byte) []byte {
 	if l.present == nil {
-		l.present = l.spare.Swap(nil)
-		if l.backlog = l.present != nil && l.present.uses.Load() > 0; l.present != nil && !l.backlog {
-			return append(l.present.data[:0], text...)
+		spare := l.spare.Swap(nil)
+		if spare != nil && spare.uses.Load() == 0 {
+			l.present = spare
+			return append(spare.data, text...)
 		}
+		l.present = &longBuffer{spill: spare != nil}
 	}
-	// Each step copies the line, so they are few and large while address space is cheap.
 	capacity := min(2*len(text), maxFramed)
-	if l.backlog {
-		l.present = &longBuffer{data: reserve(capacity)}
-	} else {
-		if len(text) <= firstCapacity {
-			capacity = max(8*len(text), firstCapacity)
-		}
-		l.present = &longBuffer{data: inHugePages(reserve(capacity + hugePage))[:0:capacity]}
+	if l.present.spill {
+		return l.present.copyToHeap(text, capacity)
 	}
-	return append(l.present.data, text...)
+	if len(text) <= firstCapacity {
+		capacity = max(8*len(text), firstCapacity)
+	}
+	return l.present.enlarge(text, capacity)
 }
 
-// reserve returns an empty buffer. Unlike make, a Builder doesn't clear, and so touch, its memory.
-func reserve(capacity int) []byte {
-	var b strings.Builder
-	b.Grow(capacity)
-	b.WriteByte(0) // an empty string has no address
-	return unsafe.Slice(unsafe.StringData(b.String()), capacity)[:0]
+// copyToHeap uses a Builder, which unlike make doesn't clear, and so touch, its memory.
+func (b *longBuffer) copyToHeap(text []byte, capacity int) []byte {
+	var memory strings.Builder
+	memory.Grow(capacity)
+	memory.Write(text)
+	b.data = unsafe.Slice(unsafe.StringData(memory.String()), capacity)[:0]
+	return b.data[:len(text)]
 }
 
 // release keeps the present buffer for a while, and then gives it back to the

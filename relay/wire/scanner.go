@@ -20,9 +20,6 @@ type scanner struct {
 	text   string
 	spaces uint64 // a bit for each byte that counts as white space
 	fault  error
-
-	notes      *source // is told of the members of the outermost objects, if not nil
-	notedDepth int
 }
 
 const (
@@ -61,104 +58,105 @@ func (s *scanner) finish(end int) error {
 	return s.fault
 }
 
-// value checks a value that lies within depth containers. It is one loop, since
-// a call for each small value would double the time.
+// value checks a value that lies within depth containers. It is one function with labels,
+// and looks for white space last, since either a call or a test more for each token shows in the time.
 func (s *scanner) value(at, depth int) int {
-	text, spaces := s.text, s.spaces
-	var objects uint64 // a bit for each open container, the innermost lowest
-	var keys [maxNotedDepth + 1]span
-	open, isKey := 0, false
-	for {
-		var c byte
-		switch at, c = skip(text, at, spaces); {
-		case c == '"':
-			start := at
-			for at++; ; at += 8 {
-				if at+8 > len(text) || at-start > shortString {
-					at = s.restOfString(at)
-					break
-				}
-				if found := specials(bytesOf(text)[at : at+8]); found != 0 {
-					if at += bits.TrailingZeros64(found)/8 + 1; text[at-1] != '"' {
-						at = s.restOfString(at - 1)
-					}
-					break
-				}
-			}
-			if isKey {
-				if open <= maxNotedDepth {
-					keys[open] = spanOf(start, at)
-				}
-				if at, c = skip(text, at, spaces); c != ':' {
-					return s.unexpected(at)
-				}
-				at, isKey = at+1, false
-				continue
-			}
-		case isKey:
-			return s.unexpected(at)
-		case c|0x20 != '{': // nor '['
-			at = s.scalar(at, c)
-		case depth+open == maxDepth:
-			return s.fail(at, "nesting deeper than the limit of 10000")
-		case open == bits.UintSize:
-			at = s.value(at, depth+open)
-		default:
-			var first byte
-			if at, first = skip(text, at+1, spaces); first != c+2 { // not its closing bracket
-				objects, open, isKey = objects<<1|uint64(c>>5&1), open+1, c == '{'
-				continue
-			}
+	text := s.text
+	objects := uint64(1) // below this 1, a bit for each open container: whether it is an object
+	var c byte
+value:
+	switch c = peek(text, at); {
+	case c == '"':
+		if at = plainEnd(text, at+1); peek(text, at) == '"' {
+			at++
+		} else {
+			at = s.restOfString(at)
+		}
+	case c|0x20 != '{': // nor '['
+		if s.isSpace(c) {
+			at++
+			goto value
+		}
+		at = s.scalar(at, c)
+	case depth+bits.Len64(objects) > maxDepth:
+		return s.fail(at, "nesting deeper than the limit of 10000")
+	case objects >= 1<<63:
+		at = s.value(at, depth+63)
+	default:
+		for at++; s.isSpace(peek(text, at)); {
 			at++
 		}
-		for ; ; at, objects, open = at+1, objects>>1, open-1 {
-			if open == 0 {
-				return at
+		if peek(text, at) != c+2 { // not its closing bracket
+			if objects = objects<<1 | uint64(c>>5&1); c == '{' {
+				goto key
 			}
-			if depth+open <= s.notedDepth && objects == 1<<open-1 && s.fault == nil { // no array lies around it
-				s.notes.noteMember(depth+open, keys[open], at)
-			}
-			if at, c = skip(text, at, spaces); c == ',' {
-				at, isKey = at+1, objects&1 == 1
-				break
-			}
-			if c != ']'|byte(objects&1)<<5 {
-				return s.unexpected(at)
-			}
+			goto value
 		}
+		at++
 	}
-}
-
-// container goes through an object or array. For each member, visit gets the key
-// and where the member and its value start, and returns where the value ends.
-func (s *scanner) container(at int, visit func(key string, member, value int) int) int {
-	text, closing := s.text, s.text[at]+2
-	at, c := next(text, at+1)
-	if c == closing {
-		return at + 1
-	}
-	for {
-		member, key := at, ""
-		if closing == '}' {
-			if c != '"' {
-				return s.unexpected(at)
-			}
-			end := s.value(at, 0)
-			key = unquote(text[at:end])
-			if at, c = next(text, end); c != ':' {
-				return s.unexpected(at)
-			}
-			at, _ = next(text, at+1)
-		}
-		switch at, c = next(text, visit(key, member, at)); c {
-		case ',':
-			at, c = next(text, at+1)
-		case closing:
-			return at + 1
-		default:
+	for ; objects > 1; at++ {
+		switch c = peek(text, at); {
+		case c == ',' && objects&1 == 1:
+			at++
+			goto key
+		case c == ',':
+			at++
+			goto value
+		case c == ']'|byte(objects&1)<<5:
+			objects >>= 1
+		case !s.isSpace(c):
 			return s.unexpected(at)
 		}
 	}
+	return at
+key:
+	for ; peek(text, at) != '"'; at++ {
+		if !s.isSpace(peek(text, at)) {
+			return s.unexpected(at)
+		}
+	}
+	if at = plainEnd(text, at+1); peek(text, at) == '"' {
+		at++
+	} else {
+		at = s.restOfString(at)
+	}
+	for ; peek(text, at) != ':'; at++ {
+		if !s.isSpace(peek(text, at)) {
+			return s.unexpected(at)
+		}
+	}
+	at++
+	goto value
+}
+
+func (s *scanner) isSpace(c byte) bool { return c <= ' ' && s.spaces>>c&1 == 1 }
+
+// member passes the opening bracket or the comma at at, and any key. It returns the key, where the member
+// starts, and where its value does. If the container closes there instead, value is its end and start is 0.
+func (s *scanner) member(at int, closing byte, first bool) (key span, start, value int) {
+	start, c := skip(s.text, at, s.spaces)
+	follows := c == ','
+	if first || follows {
+		start, c = skip(s.text, start+1, s.spaces)
+	}
+	switch {
+	case c == closing && !follows:
+		return span{}, 0, start + 1
+	case !first && !follows, closing == '}' && c != '"':
+		return span{}, 0, s.unexpected(start)
+	case closing == ']':
+		return span{}, start, start
+	}
+	end := plainEnd(s.text, start+1) + 1
+	if peek(s.text, end-1) != '"' {
+		end = s.restOfString(end - 1)
+	}
+	colon, c := skip(s.text, end, s.spaces)
+	if c != ':' {
+		return span{}, 0, s.unexpected(colon)
+	}
+	value, _ = skip(s.text, colon+1, s.spaces)
+	return spanOf(start, end), start, value
 }
 
 func (s *scanner) scalar(at int, first byte) int {

@@ -30,14 +30,11 @@ type envelope struct {
 	doubtful, garbled                          bool
 	fault                                      *jsonrpc2.Error
 
-	count   int32   // of the members at depth 2; the first few are in index
-	indexed members // of the last object at depth 1, so that looking one up scans nothing
+	// The object whose members are the first count of index, so that looking one up scans nothing.
+	indexed, count int32
 }
 
 type member struct{ key, value span }
-
-// members says which entries of an index belong to the object that starts at start.
-type members struct{ start, from, to int32 }
 
 func (src *source) slice(at span) string { return src.text[at.start:at.end] }
 
@@ -45,8 +42,8 @@ func (src *source) slice(at span) string { return src.text[at.start:at.end] }
 // it still reads what it can, which may include an id to answer to.
 func (src *source) parse(line string) Message {
 	s := src.scanner(line, anySpaces)
-	_, first := next(line, 0)
-	if err := s.finish(s.value(0, 0)); err != nil {
+	start, first := next(line, 0)
+	if err := s.finish(src.value(&s, start, 0)); err != nil {
 		if first != '{' && first != '[' {
 			err = errors.New("the line is not JSON; a message starts with {")
 		}
@@ -60,32 +57,43 @@ func (src *source) parse(line string) Message {
 
 func (src *source) scanner(text string, spaces uint64) scanner {
 	src.envelope, src.ends = envelope{text: text}, nil
-	return scanner{text: text, spaces: spaces, notes: src, notedDepth: maxNotedDepth}
+	return scanner{text: text, spaces: spaces}
 }
 
-// noteMember takes a member that ends at end. Those within it have come before.
-func (src *source) noteMember(depth int, key span, end int) {
-	start := int(key.end) + 1
-	if c := src.text[start]; c <= ' ' || c == ':' {
-		colon, _ := next(src.text, start-1)
-		start, _ = next(src.text, colon+1)
+// value checks a value within depth objects, and notes where the members of an object near the top are.
+func (src *source) value(s *scanner, at, depth int) int {
+	if peek(s.text, at) != '{' || depth == maxNotedDepth {
+		return s.value(at, depth)
 	}
-	if end-start >= longMember {
-		if src.ends == nil {
-			src.ends = map[int]int{}
-		}
-		src.ends[start] = end
+	if depth == 1 {
+		src.indexed, src.count = int32(at), 0
 	}
-	switch value := spanOf(start, end); depth {
-	case 1:
-		if src.note(src.slice(key), value); src.count > src.indexed.to {
-			src.indexed = members{value.start, src.indexed.to, src.count}
+	for first := true; ; first = false {
+		key, start, value := s.member(at, '}', first)
+		if start == 0 {
+			return value
 		}
-	case 2:
-		if int(src.count) < len(src.index) {
-			src.index[src.count] = member{key, value}
+		if peek(s.text, value) != '"' {
+			at = src.value(s, value, depth+1)
+		} else if at = plainEnd(s.text, value+1) + 1; peek(s.text, at-1) != '"' { // the usual case, two calls sooner
+			at = s.restOfString(at - 1)
 		}
-		src.count++
+		if at-value >= longMember && depth > 0 {
+			if src.ends == nil {
+				src.ends = map[int]int{}
+			}
+			src.ends[value] = at
+		}
+		switch {
+		case depth == 0:
+			src.note(src.slice(key), spanOf(value, at))
+		case depth > 1:
+		case int(src.count) == len(src.index):
+			src.indexed = 0
+		default:
+			src.index[src.count] = member{key, spanOf(value, at)}
+			src.count++
+		}
 	}
 }
 

@@ -59,31 +59,30 @@ func transition(state uint64, c byte) uint64 {
 	return state + stateBits
 }
 
-// plainBytes counts up to eight bytes that need no closer look.
-func plainBytes(text string, at int) int {
-	if at+8 > len(text) {
-		return 0
+// plainEnd passes text that needs no closer look. It may stop early.
+func plainEnd(text string, at int) int {
+	for stop := min(at+shortString, len(text)-8); at <= stop; at += 8 {
+		if found := specials(text, at); found != 0 {
+			return at + bits.TrailingZeros64(found)>>3
+		}
 	}
-	return bits.TrailingZeros64(specials(bytesOf(text)[at:])) / 8
+	return at
 }
 
 // restOfString takes the offset of some text within a string.
 func (s *scanner) restOfString(at int) int {
-	text := bytesOf(s.text)
+	text := s.text
 	for {
 		for ; at+32 <= len(text); at += 32 {
-			if b := text[at : at+32]; specials(b)|specials(b[8:])|specials(b[16:])|specials(b[24:]) != 0 {
+			if specials(text, at)|specials(text, at+8)|specials(text, at+16)|specials(text, at+24) != 0 {
 				break
 			}
 		}
-		for plain := 8; plain == 8; at += plain {
-			plain = plainBytes(s.text, at)
-		}
-		if peek(s.text, at) == '"' {
+		if at = plainEnd(s.text, at); peek(s.text, at) == '"' {
 			return at + 1
 		}
 		var state uint64
-		switch at, state = followEscapes(text, at); {
+		switch at, state = followEscapes(bytesOf(text), at); {
 		case state == closed:
 			return at + 1
 		case state == badEscape:
@@ -95,9 +94,10 @@ func (s *scanner) restOfString(at int) int {
 }
 
 // specials looks at eight bytes, and sets the top bit of the first quote, backslash or control character.
-func specials(text []byte) uint64 {
+// The caller sees to it that text has them: a check here would cost a fifth of the scan.
+func specials(text string, at int) uint64 {
 	const ones = 0x0101010101010101
-	word := binary.LittleEndian.Uint64(text)
+	word := binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))[:])
 	// A byte that is too small borrows. With bit 1 flipped, a quote comes right after the control characters.
 	return (((word ^ (2 * ones)) - 0x21*ones) | ((word ^ ('\\' * ones)) - ones)) &^ word & (0x80 * ones)
 }

@@ -112,15 +112,19 @@ func (v Value) Items() iter.Seq[Value] {
 // each shows visit the members of an object or array, and where each starts, until it returns false.
 func (v Value) each(visit func(key string, member int, value Value) bool) {
 	src := v.line.source()
-	s, more := scanner{text: src.text[:v.end], spaces: anySpaces}, true
-	s.container(int(v.start), func(key string, member, start int) int {
-		end, noted := src.ends[start]
-		if !noted {
-			end = s.value(start, 0)
+	s, closing := scanner{text: src.text[:v.end], spaces: anySpaces}, src.text[v.start]+2
+	for at, first := int(v.start), true; ; first = false {
+		key, start, value := s.member(at, closing, first)
+		if start == 0 {
+			return
 		}
-		more = more && visit(key, member, Value{v.line, spanOf(start, end)})
-		return end
-	})
+		if at = src.ends[value]; at == 0 {
+			at = s.value(value, 0)
+		}
+		if !visit(unquote(src.slice(key)), start, Value{v.line, spanOf(value, at)}) {
+			return
+		}
+	}
 }
 
 // Get follows a path of keys. Of duplicates it takes the last, as JavaScript does.
@@ -135,8 +139,8 @@ func (v Value) member(wanted string) (found Value) {
 	if !v.IsObject() {
 		return found
 	}
-	if src := v.line.src; src.indexed.start == v.start && v.start > 0 && int(src.indexed.to) <= len(src.index) {
-		for _, m := range src.index[src.indexed.from:src.indexed.to] {
+	if src := v.line.src; src.indexed == v.start && v.start > 0 {
+		for _, m := range src.index[:src.count] {
 			// Only an escape can make a longer key mean the same.
 			if key := src.slice(m.key); len(key) == len(wanted)+2 && key[1:len(key)-1] == wanted || len(key) > len(wanted)+2 && strings.IndexByte(key, '\\') > 0 && unquote(key) == wanted {
 				found = Value{v.line, m.value}
