@@ -91,25 +91,28 @@ func run(words []string) error {
 
 	// Several goroutines sit in blocking calls, and each keeps its processor until
 	// the runtime notices. With none to spare, a round trip takes ten times as long.
-	runtime.GOMAXPROCS(8)
-	// SIGPIPE is caught, not ignored, since a child would inherit that.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	// A signal that we were told to ignore, as by nohup, stays ignored.
-	signals := append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
-	stopped, release := signal.NotifyContext(context.Background(), signals...)
-	defer release()
-
+	runtime.GOMAXPROCS(6)
 	if o.check {
-		return check.Run(stopped, os.Stdout, o.Config, o.servingFlags(flags))
+		return check.Run(untilSignal(), os.Stdout, o.Config, o.servingFlags(flags))
 	}
 	r := relay.New(o.Config, &child.Stream{File: os.Stdout}, &child.Stream{File: os.Stderr})
-	context.AfterFunc(stopped, r.Abort)
+	context.AfterFunc(untilSignal(), r.Abort)
 	go func() {
 		if child.AwaitHangup(os.Stdout) {
 			r.Abort()
 		}
 	}()
 	return r.Serve(&child.Stream{File: os.Stdin})
+}
+
+// untilSignal returns a context that ends when we are told to stop.
+func untilSignal() context.Context {
+	// SIGPIPE is caught, not ignored, since a child would inherit that.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// A signal that we were told to ignore, as by nohup, stays ignored.
+	signals := append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
+	stopped, _ := signal.NotifyContext(context.Background(), signals...)
+	return stopped
 }
 
 func (o *options) flags() *pflag.FlagSet {

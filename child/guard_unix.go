@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -43,25 +44,26 @@ await "$2"; kill -KILL $groups`
 type Guard struct {
 	StopTimeout time.Duration // as for Stop; set before the first Start
 
-	process *os.Process
-	input   *os.File
+	starting sync.Once
+	process  *os.Process
+	input    *os.File
 }
 
 // expect comes before a child starts. Should we die before we can tell its id,
 // the guard finds it in /proc by its stderr.
 func (g *Guard) expect(stderr *os.File) {
-	g.start()
+	g.Prepare()
 	var stat syscall.Stat_t
 	if syscall.Fstat(int(stderr.Fd()), &stat) == nil {
 		g.tell(fmt.Sprintf("pipe:[%d]", stat.Ino))
 	}
 }
 
+// Prepare starts the guard, once. Called early and on a goroutine of its own, it spares the first child that wait.
+func (g *Guard) Prepare() { g.starting.Do(g.start) }
+
 // start is best effort: an image without /bin/sh is a container, which ends with us anyway.
 func (g *Guard) start() {
-	if g.process != nil {
-		return
-	}
 	reader, writer, err := newPipe()
 	if err != nil {
 		return
@@ -88,6 +90,7 @@ func (g *Guard) tell(line string) {
 
 // Close ends the guard, after the last child has been stopped.
 func (g *Guard) Close() {
+	g.starting.Do(func() {}) // waits for a start under way, and prevents a later one
 	if g.process != nil {
 		closeAll(g.input)
 		_, _ = g.process.Wait()

@@ -21,6 +21,9 @@ func sameVariable(a, b string) bool { return strings.EqualFold(a, b) }
 // A Guard has nothing to do on Windows: a job ends when its last handle closes.
 type Guard struct{ StopTimeout time.Duration }
 
+// Prepare does nothing.
+func (*Guard) Prepare() {}
+
 // Close does nothing.
 func (*Guard) Close() {}
 

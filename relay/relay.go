@@ -75,6 +75,7 @@ func New(config Config, stdout, stderr io.Writer) *Relay {
 	r.lock.Advance, r.lock.Offer, r.guard.StopTimeout = r.advance, r.offer, config.Stop
 	if config.Launch == nil {
 		config.Launch = upstream.LaunchUnder(&r.guard)
+		go r.guard.Prepare()
 	}
 	out := wire.NewOutbox(r.Abort)
 	out.Attach(stdout)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"html"
 	"maps"
 	"slices"
 	"strings"
@@ -106,7 +105,8 @@ func (c *Change) readValue(arg *template.Arg, value wire.Value) error {
 }
 
 func isAsk(item string) bool {
-	return strings.EqualFold(html.UnescapeString(strings.TrimSpace(item)), askValue)
+	item = strings.TrimSpace(item)
+	return strings.EqualFold(item, askValue) || strings.EqualFold(item, "&lt;ask&gt;")
 }
 
 func isEmpty(items []string) bool { return len(items) == 0 || len(items) == 1 && items[0] == "" }
