@@ -91,7 +91,7 @@ func run(words []string) error {
 
 	// Several goroutines sit in blocking calls, and each keeps its processor until
 	// the runtime notices. With none to spare, a round trip takes ten times as long.
-	runtime.GOMAXPROCS(6)
+	runtime.GOMAXPROCS(8)
 	if o.check {
 		return check.Run(untilSignal(), os.Stdout, o.Config, o.servingFlags(flags))
 	}

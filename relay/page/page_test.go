@@ -236,7 +236,7 @@ func TestHowTextArrives(t *testing.T) {
 
 func TestAListHasOnlyABox(t *testing.T) {
 	body := open(t, listening(t), "server {{folders...}}", nil).get()
-	assert.Contains(t, body, `<textarea id="value-0" name="folders:lines"`)
+	assert.Regexp(t, `<textarea [^>]*name="folders:lines"`, body)
 	assert.NotContains(t, body, "<input")
 }
 
