@@ -41,18 +41,6 @@ func (t *Template) Show(values Values) (segments []Segment) {
 	return append(segments, Segment{Text: rest})
 }
 
-// unmark puts the placeholders back as they were typed.
-func (t *Template) unmark(text string) string {
-	return t.replaceMarkers(text, func(s *slot) string { return s.text })
-}
-
-func (t *Template) unmarkAll(texts []string) (all []string) {
-	for _, text := range texts {
-		all = append(all, t.unmark(text))
-	}
-	return all
-}
-
 // Words returns the variables and the words of a command that runs without a
 // shell of ours. For any other, both are nil.
 func (t *Template) Words() (variables, words []string) {
@@ -62,10 +50,11 @@ func (t *Template) Words() (variables, words []string) {
 // ShellProgram returns the program that a shell command runs first, if its name
 // is plain and nothing before it can have changed how it is found.
 func (t *Template) ShellProgram() string {
-	if t.typed != nil || t.variable("PATH").isSet || t.limit != "" || !onlyOf(t.program, "_.-") || isOption(t.program) || listed(shellOnly, t.program) {
+	c := &t.compiled
+	if t.typed != nil || c.variable("PATH").isSet || c.limit != "" || !onlyOf(c.program, "_.-") || isOption(c.program) || listed(shellOnly, c.program) {
 		return ""
 	}
-	return t.program
+	return c.program
 }
 
 // ShowsInProcessList reports whether the value may be part of some process's arguments.

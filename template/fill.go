@@ -27,7 +27,7 @@ func (t *Template) Fill(values Values) child.Command {
 	for _, variable := range slices.Concat(t.inherited, t.variables) {
 		cmd.Env = append(cmd.Env, t.repeat(values, variable)...)
 	}
-	for _, word := range t.words {
+	for _, word := range t.compiled.words {
 		cmd.Args = append(cmd.Args, t.repeat(values, t.repeatInside(values, word))...)
 	}
 	return cmd

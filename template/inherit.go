@@ -14,7 +14,7 @@ func (t *Template) Inherit(environ, literal []string) error {
 	own := len(t.Args)
 	for _, text := range environ {
 		name, value, _ := strings.Cut(text, "=")
-		isThis := func(other string) bool { return t.variable(other) == t.variable(name) }
+		isThis := func(other string) bool { return t.compiled.variable(other) == t.compiled.variable(name) }
 		if !strings.Contains(value, "{{") || !t.isForUs(name, value) || slices.ContainsFunc(literal, isThis) {
 			continue
 		}
@@ -39,7 +39,7 @@ func (t *Template) isForUs(name, value string) bool {
 	isCopy := listed("SUDO_COMMAND SSH_ORIGINAL_COMMAND npm_lifecycle_script", name) || strings.HasPrefix(name, "npm_package_") ||
 		strings.Contains(value, "superargs") && strings.Contains(value, "--") || strings.Contains(value, mask.Padding) ||
 		t.slotsIn(t.source) != nil && strings.Contains(value, t.unmark(t.source))
-	isReplaced := t.variable(name).isSet && !t.variable(name).isExpanded
+	isReplaced := t.compiled.variable(name).isSet && !t.compiled.variable(name).isExpanded
 	return err == nil && trial.Args != nil && name != "" && onlyOf(name, "_.-") && !isCopy && !isReplaced
 }
 

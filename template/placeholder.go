@@ -48,8 +48,28 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
+// placeholders owns a command's arguments and their slots, and so knows what each marker stands for.
+type placeholders struct {
+	Args []*Arg // in order of first appearance
+
+	byName map[string]*Arg
+	slots  []*slot
+}
+
+// Arg returns the argument of that name, or nil.
+func (p *placeholders) Arg(name string) *Arg { return p.byName[name] }
+
+// Names lists the arguments.
+func (p *placeholders) Names() []string {
+	names := make([]string, len(p.Args))
+	for i, arg := range p.Args {
+		names[i] = arg.Name
+	}
+	return names
+}
+
 // mark replaces each placeholder in text with the marker of a new slot.
-func (t *Template) mark(text string) (string, error) {
+func (p *placeholders) mark(text string) (string, error) {
 	if !utf8.ValidString(text) || strings.ContainsFunc(text, isUnknown) {
 		return "", errors.New("the command holds bytes that are not UTF-8, or a private-use character past U+EFFFF")
 	}
@@ -61,12 +81,12 @@ func (t *Template) mark(text string) (string, error) {
 		}
 		marked.WriteString(text[:start])
 		text = text[start:]
-		length, err := t.readPlaceholder(text)
+		length, err := p.readPlaceholder(text)
 		if err != nil {
 			return "", err
 		}
 		if length > 0 {
-			marked.WriteRune(firstMarker + rune(len(t.slots)-1))
+			marked.WriteRune(firstMarker + rune(len(p.slots)-1))
 		} else {
 			length = 1
 			marked.WriteByte('{')
@@ -77,7 +97,7 @@ func (t *Template) mark(text string) (string, error) {
 
 // readPlaceholder adds a slot for the placeholder that text starts with, and
 // returns its length. That is 0 where the braces are plain text.
-func (t *Template) readPlaceholder(text string) (int, error) {
+func (p *placeholders) readPlaceholder(text string) (int, error) {
 	name, tail := cutName(strings.TrimLeftFunc(text[2:], unicode.IsSpace))
 	if name == "" || goTemplateWord().MatchString(text) || goTemplateTail().MatchString(tail) {
 		return 0, nil
@@ -93,14 +113,14 @@ func (t *Template) readPlaceholder(text string) (int, error) {
 			text[:len(text)-len(tail)]+shown)
 	}
 	list, hasDefault, fallback := match[1] != "", match[3] != "", match[4]
-	arg := t.Arg(name)
+	arg := p.Arg(name)
 	if arg == nil {
 		arg = &Arg{Name: name, List: list}
-		t.Args, t.byName[name] = append(t.Args, arg), arg
+		p.Args, p.byName[name] = append(p.Args, arg), arg
 	}
 	switch {
-	case len(t.slots) == 1000: // each is checked against all of its word
-		return 0, fmt.Errorf("the command has more than %d placeholders", len(t.slots))
+	case len(p.slots) == 1000: // each is checked against all of its word
+		return 0, fmt.Errorf("the command has more than %d placeholders", len(p.slots))
 	case arg.List != list:
 		return 0, fmt.Errorf("{{%s}} is a list in one place and a single value in another", name)
 	case hasDefault && arg.HasDefault && arg.Default != fallback:
@@ -109,8 +129,8 @@ func (t *Template) readPlaceholder(text string) (int, error) {
 		arg.HasDefault, arg.Default = true, fallback
 	}
 	length := len(text) - len(tail) + len(match[0])
-	s := &slot{arg: arg, index: len(t.slots), text: text[:length], filter: cmp.Or(match[2], match[5])}
-	t.slots = append(t.slots, s)
+	s := &slot{arg: arg, index: len(p.slots), text: text[:length], filter: cmp.Or(match[2], match[5])}
+	p.slots = append(p.slots, s)
 	arg.slots = append(arg.slots, s)
 	return length, nil
 }
@@ -124,4 +144,38 @@ func cutName(text string) (name, tail string) {
 		name = strings.TrimRight(text[:len(text)-len(tail)], ".")
 	}
 	return name, text[len(name):]
+}
+
+// slotsIn lists the slots whose markers are in text.
+func (p *placeholders) slotsIn(text string) (slots []*slot) {
+	for _, r := range text {
+		if isMarker(r) {
+			slots = append(slots, p.slots[r-firstMarker])
+		}
+	}
+	return slots
+}
+
+func (p *placeholders) replaceMarkers(text string, with func(*slot) string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if isMarker(r) {
+			out.WriteString(with(p.slots[r-firstMarker]))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// unmark puts the placeholders back as they were typed.
+func (p *placeholders) unmark(text string) string {
+	return p.replaceMarkers(text, func(s *slot) string { return s.text })
+}
+
+func (p *placeholders) unmarkAll(texts []string) (all []string) {
+	for _, text := range texts {
+		all = append(all, p.unmark(text))
+	}
+	return all
 }

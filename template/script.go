@@ -28,27 +28,27 @@ var joinsValue = lazyRegexp(`(?:\$\w*|\\[xuU]?[[:xdigit:]]*)$`)
 // A script is shell text being rewritten, so that each marker expands to its
 // value as data, whatever quotes it stands in.
 type script struct {
-	*Template
+	*compiler
 	text  string
 	out   []string // what each byte of text becomes
 	limit string   // if set, helper variables can't reach the shell, and values are written in
 	err   error
 }
 
-func (t *Template) compileScript(typed, limit string) (string, error) {
-	text, slots := strings.ReplaceAll(typed, "\r", carriageReturn), t.slotsIn(typed)
+func compileScript(c *compiler, typed, limit string) (string, error) {
+	text, slots := strings.ReplaceAll(typed, "\r", carriageReturn), c.slotsIn(typed)
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	switch {
-	case err != nil && slots == nil && typed != t.source: // its own shell may know better
-		t.limit = cmp.Or(t.limit, "a command with a script that isn't understood")
+	case err != nil && slots == nil && typed != c.whole: // its own shell may know better
+		c.limit = cmp.Or(c.limit, "a command with a script that isn't understood")
 		return typed, nil
 	case err != nil:
 		if parse, ok := errors.AsType[syntax.ParseError](err); ok {
 			err = errors.New(parse.Text) // its column counts markers
 		}
-		return "", fmt.Errorf("the command is not valid shell text: %s", t.unmark(strings.ReplaceAll(err.Error(), carriageReturn, `\r`)))
+		return "", fmt.Errorf("the command is not valid shell text: %s", c.unmark(strings.ReplaceAll(err.Error(), carriageReturn, `\r`)))
 	}
-	s := &script{Template: t, text: text, out: make([]string, len(text)), limit: limit}
+	s := &script{compiler: c, text: text, out: make([]string, len(text)), limit: limit}
 	for at, r := range text {
 		s.out[at] = string(r)
 	}
@@ -159,7 +159,7 @@ func (s *script) walk(root syntax.Node) {
 // expect limits every value unless the syntax at hand is common.
 func (s *script) expect(isCommon bool) bool {
 	if !isCommon {
-		s.Template.limit = "a command with rare shell syntax, such as a loop, a function or a here-document"
+		s.compiler.limit = "a command with rare shell syntax, such as a loop, a function or a here-document"
 	}
 	return isCommon
 }
@@ -205,7 +205,7 @@ func (s *script) nestedScript(word *syntax.Word, limit string) {
 		s.mayRun(s.source(part), "text that a nested shell runs")
 		return hole
 	})
-	inner, err := s.compileScript(text, limit)
+	inner, err := compileScript(s.compiler, text, limit)
 	s.fail(err)
 	if s.slotsIn(text) != nil {
 		clear(s.out[word.Pos().Offset():word.End().Offset()])

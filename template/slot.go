@@ -2,7 +2,6 @@ package template
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -29,66 +28,6 @@ type slot struct {
 var keys = lazyRegexp(`(?s)^(?:(?:[\w-]+=)?([\w-]+):)?(?:.*?([\w.-]+["']?[=: ]+)["'{]?$)?`)
 
 func (s *slot) marker() string { return string(firstMarker + rune(s.index)) }
-
-// slotsIn lists the slots whose markers are in text.
-func (t *Template) slotsIn(text string) (slots []*slot) {
-	for _, r := range text {
-		if isMarker(r) {
-			slots = append(slots, t.slots[r-firstMarker])
-		}
-	}
-	return slots
-}
-
-func (t *Template) replaceMarkers(text string, with func(*slot) string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if isMarker(r) {
-			out.WriteString(with(t.slots[r-firstMarker]))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
-// place records the role of a word, given as it was typed and without its quotes.
-func (t *Template) place(typed, word string, r role) error {
-	option, value := splitOption(word)
-	if name := assignedName(value); name != "" && !r.assigned { // as after env, or docker's -e
-		r.into, value = name, value[len(name)+1:]
-	}
-	isKnown, into := !strings.ContainsFunc(word, isUnknown), t.variable(r.into)
-	into.isSet, into.mayHoldValue = true, into.mayHoldValue || !isKnown
-	if r.code || !isKnown && !looksLikeData(word) {
-		t.mayRun(typed, cmp.Or(r.limit, "a word that may be code"))
-	} else if r.npm > 0 && !isKnown { // we can't check what a variable will hold
-		t.mayRun(standIn(typed, " "), "text that npx gives its shell")
-	}
-	var list, previous *slot
-	rest := word
-	for _, s := range t.slotsIn(word) {
-		_, rest, _ = strings.Cut(rest, s.marker())
-		s.role, s.word, s.before, s.after = r, word, word[:len(word)-len(rest)-len(s.marker())], rest
-		s.previous, previous, s.optional = previous, s, word == s.marker() || value == s.marker() && r.into == ""
-		s.name(cmp.Or(option, r.option), value == s.marker())
-		switch {
-		case s.swallows():
-			return fmt.Errorf("while %[2]s is empty, %[1]s has no value and takes the next word; write %[1]s%[3]s%[2]s, which is then left out, "+
-				"or if %[1]s takes no value, put %[2]s before it", r.option, s.text, map[bool]string{true: "="}[len(r.option) > len("-n")])
-		case !s.arg.List:
-		case r.single:
-			return fmt.Errorf("the list %s stands where only one value fits, such as a variable", s.text)
-		case r.code && strings.ContainsAny(word, " \t\n"):
-			return fmt.Errorf("the list %s stands inside %s, where its word can't be repeated; make it a word of its own", s.text, r.limit)
-		case list != nil && list.arg != s.arg:
-			return fmt.Errorf("%s and %s are two lists in one word", list.text, s.text)
-		default:
-			list = s
-		}
-	}
-	return nil
-}
 
 // splitOption splits --name=value, and -n with a placeholder right behind it.
 func splitOption(word string) (option, value string) {

@@ -22,23 +22,13 @@ var errNoProgram = errors.New("the command names no program")
 
 // A Template is a parsed command.
 type Template struct {
-	Args []*Arg // in order of first appearance
-
-	byName    map[string]*Arg
-	slots     []*slot
+	placeholders
 	source    string   // the command as shell text, with markers
 	typed     []string // its variables and words, with markers; nil if it needs a shell
 	variables []string // NAME=value, with markers
 	inherited []string // the same, from the environment
 	command   []string // the words to run, with markers
-
-	// What compile finds.
-	words      []string // command, with its scripts compiled
-	byVariable map[string]*variable
-	limit      string // why every value must be harmless; "" if each place decides
-	program    string // the first that a script runs
-	hasPipe    bool
-	holes      int // how many hole runes are in use
+	compiled  compiler
 }
 
 // An Arg is one named argument, however often it appears.
@@ -57,7 +47,7 @@ type Arg struct {
 	shows        bool
 }
 
-func newTemplate() *Template { return &Template{byName: map[string]*Arg{}} }
+func newTemplate() *Template { return &Template{placeholders: placeholders{byName: map[string]*Arg{}}} }
 
 // Parse reads a command given as shell text.
 func Parse(text string) (*Template, error) {
@@ -104,7 +94,6 @@ func ParseWords(words []string) (*Template, error) {
 	return t, t.compile(t.typed[:program], t.typed[program:])
 }
 
-// compile decides how each placeholder's value travels.
 func (t *Template) compile(variables, words []string) error {
 	if len(words) == 0 || words[0] == "" {
 		return errNoProgram
@@ -112,42 +101,12 @@ func (t *Template) compile(variables, words []string) error {
 	if onWindows {
 		words = withoutIdleCmd(words)
 	}
-	t.variables, t.command, t.words, t.byVariable = variables, words, slices.Clone(words), map[string]*variable{}
-	for _, variable := range slices.Concat(t.inherited, variables) {
-		name, value, _ := strings.Cut(variable, "=")
-		if err := t.place(value, value, role{assigned: true, single: true, into: name}); err != nil {
-			return err
-		}
-	}
-	for i, role := range roles(words) {
-		var err error
-		if role.script {
-			t.words[i], err = t.compileScript(words[i], role.limit)
-		} else {
-			err = t.place(words[i], words[i], role)
-			t.hasPipe = t.hasPipe || role.limit == cmdText && strings.Contains(strings.ReplaceAll(words[i], "||", ""), "|")
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return t.settleLimits()
+	t.variables, t.command, t.compiled = variables, words, compiler{placeholders: &t.placeholders, whole: t.source}
+	return t.compiled.compile(slices.Concat(t.inherited, variables), words)
 }
 
 // HasPipe reports whether the command holds a shell pipeline, at any depth.
-func (t *Template) HasPipe() bool { return t.hasPipe }
-
-// Arg returns the argument of that name, or nil.
-func (t *Template) Arg(name string) *Arg { return t.byName[name] }
-
-// Names lists the arguments.
-func (t *Template) Names() []string {
-	names := make([]string, len(t.Args))
-	for i, arg := range t.Args {
-		names[i] = arg.Name
-	}
-	return names
-}
+func (t *Template) HasPipe() bool { return t.compiled.hasPipe }
 
 // Warnings lists what works but is probably not what the user meant.
 func (t *Template) Warnings() (warnings []string) {
