@@ -91,9 +91,11 @@ func run() error {
 	printHeader(subjects)
 	_, missing := os.Stat("interop/node_modules")
 	for _, s := range scenarios {
-		if s.real && missing != nil {
+		switch {
+		case !selected.MatchString(s.name) || s.target == 0 && *targets || s.unit == megabytes && runtime.GOOS != "linux":
+		case s.real && missing != nil:
 			fmt.Fprintf(os.Stderr, "bench: %q needs the packages that interop/run installs\n", s.name)
-		} else if selected.MatchString(s.name) && (s.target > 0 || !*targets) && (s.unit != megabytes || runtime.GOOS == "linux") {
+		default:
 			figures, err := s.run(subjects)
 			if err != nil {
 				return err
