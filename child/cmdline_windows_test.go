@@ -99,14 +99,14 @@ func (s *session) assertRefused(t *testing.T, value, reason string) {
 }
 
 func TestCmdScriptTakesOnlyHarmlessValues(t *testing.T) {
-	s := start(t, "--", "cmd", "/c", `set "TOKEN=own text" && npx "two words" {{x}}`)
+	s := start(t, "--", "cmd", "/c", `set "SETTING=own text" && npx "two words" {{x}}`)
 	for _, row := range quotingTable {
 		switch {
 		case row.name == "long" && underWine: // crashes its cmd.exe
 		case row.name == "long" || row.name == "plain":
 			got := s.update(t, row.value)
 			assert.Equal(t, []string{"two words", row.value}, got.Args)
-			assert.Equal(t, "own text", got.Token)
+			assert.Equal(t, "own text", got.Setting)
 		default:
 			s.assertRefused(t, row.value, "cmd.exe")
 		}
@@ -114,11 +114,11 @@ func TestCmdScriptTakesOnlyHarmlessValues(t *testing.T) {
 }
 
 func TestVariableCarriesAnyValueThroughNpx(t *testing.T) {
-	s := start(t, "--stdio", "TOKEN={{x}} npx -y @scope/server")
+	s := start(t, "--stdio", "SETTING={{x}} npx -y @scope/server")
 	for _, row := range quotingTable {
 		if row.batch != tooLong {
 			got := s.update(t, row.value)
-			assert.Equal(t, row.value, got.Token)
+			assert.Equal(t, row.value, got.Setting)
 			assert.Equal(t, []string{"-y", "@scope/server"}, got.Args)
 		}
 	}
@@ -133,12 +133,12 @@ func TestProgramAndPathsAsTyped(t *testing.T) {
 		"exe":              {`"` + programs + `\server.exe" C:\data\ "C:\Program Files\" {{x}}`, []string{`C:\data\`, `C:\Program Files\`, value}},
 		"cmd":              {`"` + programs + `\npx.cmd" \\host\share C:\PROGRA~1\{{x}}`, []string{`\\host\share`, `C:\PROGRA~1\` + value}},
 		"bat":              {`LEGACY.BAT "" {{x}}`, []string{"", value}},
-		"no extension":     {`"` + programs + `\npx" {{x}}`, []string{value}},
-		"relative":         {`./nodejs/npx {{x}}`, []string{value}},
-		"dot after .cmd":   {`.\nodejs\npx.cmd. {{x}}`, []string{value}},
-		"PATH of its own":  {`Path=nodejs npx {{x}}`, []string{value}},
-		"cmd /c and path":  {`cmd /c "` + programs + `\npx.cmd" {{x}}`, []string{value}},
-		"cmd /c, one word": {`TOKEN={{x}} cmd /c "my launcher.cmd"`, []string{}},
+		"no extension":     {`"` + programs + `\npx" server {{x}}`, []string{"server", value}},
+		"relative":         {`./nodejs/npx server {{x}}`, []string{"server", value}},
+		"dot after .cmd":   {`.\nodejs\npx.cmd. server {{x}}`, []string{"server", value}},
+		"PATH of its own":  {`Path=nodejs npx server {{x}}`, []string{"server", value}},
+		"cmd /c and path":  {`cmd /c "` + programs + `\npx.cmd" server {{x}}`, []string{"server", value}},
+		"cmd /c, one word": {`SETTING={{x}} cmd /c "my launcher.cmd"`, []string{}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cmd := command(t, "--stdio", test.text)
@@ -158,7 +158,7 @@ func TestShellSyntaxIsAUsageError(t *testing.T) {
 }
 
 func TestCheckPrintsAnEntryThatWorks(t *testing.T) {
-	cmd := command(t, "--check", "--stdio", "TOKEN={{x}} npx -y server")
+	cmd := command(t, "--check", "--stdio", "SETTING={{x}} npx -y server")
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	text, entry, _ := strings.Cut(string(output), "claude_desktop_config.json:")
@@ -177,5 +177,5 @@ func TestCheckPrintsAnEntryThatWorks(t *testing.T) {
 	cmd = command(t, server.Args...)
 	cmd.Path, cmd.Dir = server.Command, os.Getenv("SystemRoot")
 	cmd.Env = append(cmd.Env, "PATH="+server.Env.Path)
-	assert.Equal(t, "secret", connect(t, cmd).update(t, "secret").Token)
+	assert.Equal(t, "given", connect(t, cmd).update(t, "given").Setting)
 }

@@ -74,13 +74,13 @@ func install(root string) {
 
 // A report is what the server knows of itself.
 type report struct {
-	Args  []string
-	Token string
-	Pids  []int // its own, and its worker's
+	Args    []string
+	Setting string
+	Pids    []int // its own, and its worker's
 }
 
 func serve() error {
-	self := report{Args: os.Args[1:], Token: os.Getenv("TOKEN"), Pids: []int{os.Getpid()}}
+	self := report{Args: os.Args[1:], Setting: os.Getenv("SETTING"), Pids: []int{os.Getpid()}}
 	if os.Getenv("STUBBORN") != "" {
 		worker := exec.Command(filepath.Join(filepath.SplitList(os.Getenv("PATH"))[0], "server.exe"))
 		worker.Env = append(os.Environ(), "TEST_ROLE=worker")

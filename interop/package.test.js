@@ -54,7 +54,7 @@ const testimony = async (client) => JSON.parse(await client.text("tell"));
 
 async function argumentNames(client) {
   const { tools } = await client.list();
-  return Object.keys(tools.find((tool) => tool.name === "update_args").inputSchema.properties);
+  return Object.keys(tools.find((tool) => tool.name === "update_args").inputSchema.properties).filter((name) => name !== "status");
 }
 
 const withEnv = (launch, more) => ({ ...launch, env: { ...launch.env, ...more } });

@@ -179,7 +179,7 @@ func listed(list, word string) bool { return slices.Contains(strings.Fields(list
 func programName(word string) string {
 	name := strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:])
 	name, _, _ = strings.Cut(name, ":")
-	name = strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd")
+	name = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(name, ". "), ".exe"), ".cmd") // Windows ignores a last dot or space
 	return strings.TrimRight(name, "0123456789.-")
 }
 
