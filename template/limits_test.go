@@ -69,7 +69,7 @@ func TestOnlyHarmlessValuesReachCode(t *testing.T) {
 			"bash --rcfile a -lc {{x}}", "npx -y tsx -e {{x}}", "npx -p a sh -c {{x}}", "bun exec {{x}}", "uv run --quiet python -c {{x}}",
 			"ssh host server -i {{x}}", "ssh -T host -v server -i {{x}}", "ssh -o ProxyCommand={{x}} host server", "wsl server --exec {{x}}",
 		},
-		"a launcher's own operand": {"npx -p pkg srv-{{x}}", "npx --offline --foo -p a -- {{x}}", "sed s/a/{{x}}/ file", "awk {{x}}"},
+		"a launcher's own operand": {"npx -p pkg srv-{{x}}", "npx --offline --foo -p a -- {{x}}", "npx.cmd. {{x}}", "sed s/a/{{x}}/ file", "awk {{x}}"},
 		"a word that isn't shaped like data": {
 			`some-language 'print("{{x}}")'`, `psql -c "select * from t where a = '{{x}}'"`, "npx -y gateway --stdio 'server {{x}}'",
 			"gateway --run='A={{x}} server'", "runner '/bin/server --root /a/{{x}}'", "GIT_SSH_COMMAND='ssh -i {{x}}' server", `A={{x}}; runner "server $A"`,

@@ -69,6 +69,7 @@ func (s *Subscriptions) Intercept(msg wire.Message, method string, mask func(str
 	var id wire.ID
 	switch {
 	case len(s.listens) == 0:
+		return method == mcp.Acknowledged
 	case method == "":
 		id = msg.ID()
 	case method == mcp.Cancelled:

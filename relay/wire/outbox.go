@@ -55,8 +55,13 @@ func (o *Outbox) Put(msg Message, edits ...Edit) {
 	if last := len(o.chunks) - 1; edits == nil && last >= 0 && len(o.chunks[last].data)+len(src.text) < bufferSize { // most of a burst
 		o.chunks[last].data = append(append(o.chunks[last].data, src.text...), '\n')
 		o.size += len(src.text) + 1
-		return
+	} else {
+		o.putPieces(src, edits)
 	}
+}
+
+// putPieces copies what is short, and borrows what is long.
+func (o *Outbox) putPieces(src *source, edits []Edit) {
 	for piece := range spliced(src.text, 0, edits) {
 		if len(piece) <= bufferSize || o.err != nil {
 			o.copyIn(piece)

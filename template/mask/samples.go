@@ -54,17 +54,17 @@ func hashSample(word uint64) uint64 {
 	return word * multiplier >> (64 - sampleBits)
 }
 
-// at reads zeros past the end of text.
+// at reads only the five bytes of a sample, so it can come nearer to the end than skip.
 func (s *samples) at(text string, at int) uint8 {
-	var word [8]byte
-	copy(word[:], text[at:])
-	return s[hashSample(binary.LittleEndian.Uint64(word[:]))]
+	return s[hashSample(uint64(binary.LittleEndian.Uint32([]byte(text[at:at+4])))|uint64(text[at+sampleSize-1])<<32)]
 }
 
 // next skips the offsets from at on at which no secret can start.
 func (s *samples) next(text string, at int) int {
 	for ; at+longSecret <= len(text); at += stride {
-		at += s.skip(text[at+stride-1:])
+		if at += s.skip(text[at+stride-1:]); at+longSecret > len(text) {
+			break
+		}
 		for earlier := s.at(text, at+stride-1); earlier != 0; earlier &^= 1 << (bits.Len8(earlier) - 1) {
 			start := at + stride - bits.Len8(earlier)
 			if start+longSecret <= len(text) && s.at(text, start)&1 != 0 && s.at(text, start+stride-1)>>(stride-1) != 0 {
