@@ -87,7 +87,7 @@ func (v Values) copies(s *slot) int {
 	switch {
 	case !set || !s.repeats():
 		return 1
-	case isEmpty(items):
+	case IsEmpty(items):
 		return 0
 	}
 	return len(items)

@@ -11,6 +11,9 @@ import (
 	"strings"
 )
 
+// Ask stands for a value that the user will type on a page.
+const Ask = "<ask>"
+
 const maxValueSize, maxChoices = 100 << 10, 100
 
 // Values holds the items of each argument that is given. A single value is one item.
@@ -20,12 +23,12 @@ type Values map[string][]string
 func (v Values) Items(arg *Arg) (items []string, ok bool) {
 	items, ok = v[arg.Name]
 	switch {
-	case arg.HasDefault && isEmpty(items):
+	case arg.HasDefault && IsEmpty(items):
 		items = []string{arg.Default}
 	case !ok:
 		return nil, false
 	}
-	if arg.List && isEmpty(items) {
+	if arg.List && IsEmpty(items) {
 		return nil, true
 	}
 	return items, true
@@ -38,7 +41,8 @@ func (v Values) Changes(arg *Arg, items []string) bool {
 	return !wasSet || !slices.Equal(old, next)
 }
 
-func isEmpty(items []string) bool { return len(items) == 0 || len(items) == 1 && items[0] == "" }
+// IsEmpty reports whether items are no value: none, or one empty string.
+func IsEmpty(items []string) bool { return len(items) == 0 || len(items) == 1 && items[0] == "" }
 
 // Unset lists the arguments that have neither a value nor a default.
 func (t *Template) Unset(values Values) (names []string) {
@@ -109,7 +113,7 @@ func (a *Arg) mayBeEmpty() bool { return a.HasDefault && a.Default == "" || a.al
 
 // Check says why items can't be the argument's value. It never quotes them.
 func (a *Arg) Check(items []string) error {
-	if a.allow != nil && !isEmpty(items) && !a.Allows(items) {
+	if a.allow != nil && !IsEmpty(items) && !a.Allows(items) {
 		return fmt.Errorf("%s does not match its --allow pattern, %s", a.Name, a.Pattern)
 	}
 	return a.CheckTrusted(items)

@@ -20,9 +20,6 @@ const (
 	statusKey  = "status"
 )
 
-// askValue stands for a value that the user will type on a page.
-const askValue = "<ask>"
-
 // A Change is what one call of our tool asks for.
 type Change struct {
 	Profile string
@@ -53,7 +50,7 @@ func (s *Store) Read(arguments wire.Value) (*Change, error) {
 			if err := c.readValue(arg, value); err != nil {
 				problems = append(problems, err.Error())
 			}
-			givesText = givesText || !isEmpty(c.given[arg.Name])
+			givesText = givesText || !template.IsEmpty(c.given[arg.Name])
 		}
 	}
 	if s.hasProfiles {
@@ -95,7 +92,7 @@ func (c *Change) readValue(arg *template.Arg, value wire.Value) error {
 	case err != nil:
 		return err
 	case asks && len(items) > 1:
-		return fmt.Errorf("%s mixes %s with other items", arg.Name, askValue)
+		return fmt.Errorf("%s mixes %s with other items", arg.Name, template.Ask)
 	case asks:
 		c.asked = append(c.asked, arg.Name)
 	default:
@@ -106,10 +103,8 @@ func (c *Change) readValue(arg *template.Arg, value wire.Value) error {
 
 func isAsk(item string) bool {
 	item = strings.TrimSpace(item)
-	return strings.EqualFold(item, askValue) || strings.EqualFold(item, "&lt;ask&gt;")
+	return strings.EqualFold(item, template.Ask) || strings.EqualFold(item, "&lt;ask&gt;")
 }
-
-func isEmpty(items []string) bool { return len(items) == 0 || len(items) == 1 && items[0] == "" }
 
 // readItems takes numbers and booleans as written, and a lone value as a list of one.
 func readItems(arg *template.Arg, value wire.Value) ([]string, error) {

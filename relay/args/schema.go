@@ -57,7 +57,7 @@ func argProperty(arg *template.Arg) mcp.Property {
 		notes = append(notes, "must match: "+arg.Pattern)
 	}
 	if arg.Secret {
-		notes = append(notes, `a secret: pass "`+askValue+`"`)
+		notes = append(notes, `a secret: pass "`+template.Ask+`"`)
 	}
 	p := item
 	if arg.List {

@@ -91,7 +91,7 @@ func (s Set) repeats(arg *template.Arg, items []string) bool {
 // give sets a value that the model has chosen, or checks that the user may be asked for it.
 func (s *Set) give(arg *template.Arg, items []string, asked bool) error {
 	const why = "holds a secret that must not go elsewhere"
-	isDefault := arg.HasDefault && (isEmpty(items) || showsDefault(arg) && slices.Equal(items, []string{arg.Default}))
+	isDefault := arg.HasDefault && (template.IsEmpty(items) || showsDefault(arg) && slices.Equal(items, []string{arg.Default}))
 	switch sets := s.profileSets(arg.Name); {
 	case asked && sets && slices.Contains(s.profile.Asked, arg.Name): // the user corrects it
 	case sets && s.holdsProfilesSecret():
@@ -104,7 +104,7 @@ func (s *Set) give(arg *template.Arg, items []string, asked bool) error {
 	switch {
 	case asked:
 		return nil
-	case isEmpty(items) && arg.Default != "":
+	case template.IsEmpty(items) && arg.Default != "":
 		return fmt.Errorf("%s is empty, which would undo its value and bring back the default; leave it out to keep the value, or give the default itself", arg.Name)
 	case isDefault:
 		delete(s.values, arg.Name)
@@ -160,7 +160,7 @@ func (s Set) Show(asked []string) []template.Segment {
 func (s Set) Masked() (all []mask.Value) {
 	for _, arg := range s.template.Args {
 		items, _ := s.values.Items(arg)
-		if isEmpty(s.values[arg.Name]) && showsDefault(arg) {
+		if template.IsEmpty(s.values[arg.Name]) && showsDefault(arg) {
 			continue
 		}
 		for _, text := range arg.Spellings(items) {
@@ -191,11 +191,11 @@ func (s Set) Status() string {
 	for _, arg := range s.template.Args {
 		items, has := s.values[arg.Name]
 		switch {
-		case isEmpty(items) && arg.Default != "" && !showsDefault(arg):
+		case template.IsEmpty(items) && arg.Default != "" && !showsDefault(arg):
 			defaults = append(defaults, arg.Name+" (hidden)")
-		case isEmpty(items) && arg.HasDefault:
+		case template.IsEmpty(items) && arg.HasDefault:
 			defaults = append(defaults, fmt.Sprintf("%s (%s)", arg.Name, cmp.Or(arg.Default, "empty")))
-		case !isEmpty(items) && !s.hides(arg) && arg.Choices() != nil && arg.Allows(items):
+		case !template.IsEmpty(items) && !s.hides(arg) && arg.Choices() != nil && arg.Allows(items):
 			set = append(set, fmt.Sprintf("%s (%s)", arg.Name, report.List(items)))
 		case has:
 			set = append(set, arg.Name)

@@ -104,7 +104,7 @@ func (s *Store) Propose(c *Change, from *Profile) (Proposal, error) {
 		items, isGiven := c.given[arg.Name]
 		asked := slices.Contains(c.asked, arg.Name)
 		// Models send "" for what they leave out, and beside a profile that can undo nothing.
-		if !asked && (!isGiven || from != nil && isEmpty(items) || base.repeats(arg, items)) {
+		if !asked && (!isGiven || from != nil && template.IsEmpty(items) || base.repeats(arg, items)) {
 			continue
 		}
 		if err := p.Next.give(arg, items, asked); err != nil {

@@ -18,10 +18,7 @@ import (
 	"superargs/template/mask"
 )
 
-const (
-	maxSize = 1 << 20 // of the profiles file, and of what a lookup gives
-	ask     = "<ask>"
-)
+const maxSize = 1 << 20 // of the profiles file, and of what a lookup gives
 
 // A File is the profiles file as it was when Read. Its profiles have only
 // their names until Check has succeeded, and don't change after that.
@@ -117,12 +114,12 @@ func (p *Profile) bind(s *setting, t *template.Template) error {
 	case s.arg == nil:
 		p.Description = s.items[0]
 	case s.lookup != nil: // checked once it is known
-	case slices.Equal(s.items, []string{ask}):
+	case slices.Equal(s.items, []string{template.Ask}):
 		p.Asked = append(p.Asked, name)
 	case s.array && !s.arg.List:
 		return fmt.Errorf("%s takes one value, not an array", name)
-	case slices.Contains(s.items, ask):
-		return fmt.Errorf("%q stands for all of %s, not for one item", ask, name)
+	case slices.Contains(s.items, template.Ask):
+		return fmt.Errorf("%q stands for all of %s, not for one item", template.Ask, name)
 	default:
 		p.Values[name] = s.items
 		return s.arg.CheckTrusted(s.items)
@@ -135,7 +132,7 @@ func (f *File) Warning(t *template.Template) string {
 	for _, p := range f.Profiles {
 		for _, s := range p.settings {
 			arg, text := t.Arg(s.key[1]), strings.Join(s.items, "\n")
-			if f.shared && arg != nil && text != "" && text != ask && (arg.Secret || mask.HasPassword(text)) {
+			if f.shared && arg != nil && text != "" && text != template.Ask && (arg.Secret || mask.HasPassword(text)) {
 				return f.errorAt(s.key, fmt.Errorf(
 					"%s is a secret, and others can read this file; run chmod 600 on it, or look the value up", arg.Name)).Error()
 			}
