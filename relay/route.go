@@ -187,7 +187,7 @@ func (rt *router) Reply(conn *upstream.Conn, r *client.Request, reply wire.Messa
 
 // StandIn answers for a server that is not running.
 func (rt *router) StandIn(r *client.Request, msg wire.Message) {
-	c, refusal, o := rt.client, mcp.StandInRefusal(&r.Request, msg), rt.updater.Outcome()
+	c, refusal := rt.client, mcp.StandInRefusal(&r.Request, msg)
 	switch {
 	case r.Method == mcp.Discover && rt.config.Era == mcp.Legacy && c.Era() == mcp.Legacy:
 		// A client that can't fall back may show its own words in place of ours.
@@ -212,6 +212,7 @@ func (rt *router) StandIn(r *client.Request, msg wire.Message) {
 			rt.replyEmpty(r)
 		}
 	default:
+		o := rt.updater.Outcome()
 		if rt.server.State() == upstream.Waiting {
 			o.Stderr = "" // a trial's complaint about an unset value explains nothing
 		}
