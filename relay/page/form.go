@@ -17,11 +17,11 @@ type Form struct {
 	Why     string          // why the user is asked again; may be ""
 }
 
-// Keeps reports whether leaving field empty keeps something that was typed earlier.
-func (f Form) Keeps(field *template.Arg) bool { return strings.Join(f.Kept[field.Name], "") != "" }
+// keeps reports whether leaving field empty keeps something that was typed earlier.
+func (f Form) keeps(field *template.Arg) bool { return strings.Join(f.Kept[field.Name], "") != "" }
 
-// Optional reports whether field may be empty.
-func (Form) Optional(field *template.Arg) bool { return field.Check(items(field, "")) == nil }
+// optional reports whether field may be empty.
+func (Form) optional(field *template.Arg) bool { return field.Check(items(field, "")) == nil }
 
 // matches reports whether posted has a box of each field.
 func (f Form) matches(posted url.Values) bool {
@@ -40,7 +40,7 @@ func (f Form) read(posted url.Values) (typed template.Values, failure report.Out
 			short, long = "", ""
 		}
 		typed[field.Name] = items(field, short+long)
-		if short+long == "" && f.Keeps(field) && !posted.Has(field.Name+":clear") {
+		if short+long == "" && f.keeps(field) && !posted.Has(field.Name+":clear") {
 			typed[field.Name] = f.Kept[field.Name]
 		}
 	}

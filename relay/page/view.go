@@ -133,8 +133,8 @@ func (v view) field(i int, arg *template.Arg) g.Node {
 		h.Label(h.Class("name"), h.For(id), g.Text(arg.Name)),
 		soft(h.ID(about), g.Text(arg.Description),
 			g.If(arg.List, g.Text(" One item on each line (not masked).")),
-			g.If(v.Keeps(arg), h.Strong(g.Text(" Leave it empty to keep what you typed before."))),
-			g.If(!v.Keeps(arg) && arg.HasDefault, g.Text(" Leave it empty for the default."))),
+			g.If(v.keeps(arg), h.Strong(g.Text(" Leave it empty to keep what you typed before."))),
+			g.If(!v.keeps(arg) && arg.HasDefault, g.Text(" Leave it empty for the default."))),
 		g.If(arg.List, h.Textarea(labelled, lines, h.Rows("4"))),
 		g.If(!arg.List, h.Div(h.Class("single"),
 			h.Div(h.Class("row"),
@@ -143,7 +143,7 @@ func (v view) field(i int, arg *template.Arg) g.Node {
 			h.Details(
 				h.Summary(h.Class("soft"), g.Text("Several lines, such as a PEM key (not masked)")),
 				h.Textarea(lines, h.Aria("label", arg.Name+", on several lines"), h.Rows("6"))))),
-		g.If(v.Keeps(arg) && v.Optional(arg), h.Label(h.Class("soft"), h.Input(h.Type("checkbox"), h.Name(arg.Name+":clear")), g.Text(" Clear "+arg.Name))),
+		g.If(v.keeps(arg) && v.optional(arg), h.Label(h.Class("soft"), h.Input(h.Type("checkbox"), h.Name(arg.Name+":clear")), g.Text(" Clear "+arg.Name))),
 	}
 }
 
